@@ -1,0 +1,25 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string_view>
+
+namespace sonde::io {
+
+/// A number as programs write it: "12", "-0.5", "1e9", "inf".
+inline std::optional<double> parse_plain_number(std::string_view text) {
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return value;
+}
+
+/// A number as people write it, given its decimal mark ('.' or ','): "1,234.5", "1 234,5", "+3",
+/// "12%". Digits may be grouped with the other mark, a space or an apostrophe.
+std::optional<double> parse_number(std::string_view text, char decimal_mark);
+
+/// Whether a cell stands for no value: empty, "NA", "NaN", "null", "-" and the like.
+bool is_missing(std::string_view text);
+
+}  // namespace sonde::io

@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC sonde GTest::gmock_main)
+target_compile_definitions(test_support PRIVATE SONDE_BINARY="$<TARGET_FILE:sonde_cli>"
+                                                SONDE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# One program per folder of tests.
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(TRANSFORM files REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+include(GoogleTest)
+foreach(folder IN LISTS folders)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_tests ${sources})
+  target_compile_options(${folder}_tests PRIVATE -O1) # a third of the compile time
+  target_link_libraries(${folder}_tests PRIVATE test_support)
+  add_dependencies(${folder}_tests sonde_cli)
+  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+endforeach()
