@@ -1,0 +1,7 @@
+#include "cli/mesh_commands.hpp"
+
+namespace sonde::cli {
+
+void add_paper_flags(Command& /*command*/, PaperOptions& /*options*/) {}
+
+}  // namespace sonde::cli
