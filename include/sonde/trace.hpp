@@ -18,7 +18,8 @@ struct TraceRound {
   std::vector<float> values;  ///< empty if the trace has none
 
   Result result(Pair pair, std::size_t index) const {
-    return values.empty() ? Result{pair, failed[index]} : Result{pair, failed[index], values[index]};
+    return values.empty() ? Result{pair, failed[index]}
+                          : Result{pair, failed[index], values[index]};
   }
 };
 

@@ -34,8 +34,10 @@ PairSet wanted_pairs(const std::string& choice, Trace& trace) {
 Pair find_pair(const Endpoints& endpoints, std::string_view text) {
   for (auto comma = text.find(','); comma != std::string::npos; comma = text.find(',', comma + 1)) {
     const auto& [sources, targets] = endpoints;
-    const auto source = std::ranges::find(sources, io::trim(text.substr(0, comma)), &Endpoint::name);
-    const auto target = std::ranges::find(targets, io::trim(text.substr(comma + 1)), &Endpoint::name);
+    const auto source =
+        std::ranges::find(sources, io::trim(text.substr(0, comma)), &Endpoint::name);
+    const auto target =
+        std::ranges::find(targets, io::trim(text.substr(comma + 1)), &Endpoint::name);
     if (source == sources.end() || target == targets.end()) continue;
     return {static_cast<std::uint32_t>(source - sources.begin()),
             static_cast<std::uint32_t>(target - targets.begin())};
@@ -65,8 +67,9 @@ void run_complete(const Arguments& arguments) {
   }
   Trace trace = arguments.input.read();
   if (trace.rounds.size() > 1 && mesh::is_staggered(trace)) {
-    tell_user("most rounds hold one source or one target, so the times look staggered: try --round " +
-              io::format_duration(mesh::round_lengths(trace).front()));
+    tell_user(
+        "most rounds hold one source or one target, so the times look staggered: try --round " +
+        io::format_duration(mesh::round_lengths(trace).front()));
   }
   Completion completion = [&] {
     const Progress progress("Inferring");

@@ -55,7 +55,8 @@ Trace TraceInput::read() const {
     return read_trace(path, format);
   }();
   if (trace.rows_without_result > 0) {
-    tell_user(fmt::format("left out {} with no result", io::counted(trace.rows_without_result, "row")));
+    tell_user(
+        fmt::format("left out {} with no result", io::counted(trace.rows_without_result, "row")));
   }
   if (trace.rows_replaced > 0) {
     tell_user(fmt::format("{} gave way to a later one for the same pair and round",

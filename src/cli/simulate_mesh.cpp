@@ -64,7 +64,8 @@ void add_simulate_mesh(Command& simulate) {
   rate("--silent", scenario.silent, "Sources that give no results");
   const auto parse_shifts = [&scenario](const std::string& text) {
     for (const auto word : absl::StrSplit(text, ',')) {
-      if (!absl::SimpleAtoi(word, &scenario.shifts.emplace_back())) refuse("expected round numbers");
+      if (!absl::SimpleAtoi(word, &scenario.shifts.emplace_back()))
+        refuse("expected round numbers");
     }
   };
   command.parsed("--shift-at", parse_shifts, "Rounds at which all faults end and others begin")

@@ -39,8 +39,10 @@ MeshSimulator::MeshSimulator(MeshScenario scenario)
   }
   endpoints_ = {name_endpoints("s", scenario_.sources, scenario_.sites),
                 name_endpoints("t", scenario_.targets, scenario_.sites)};
-  for (std::uint32_t at = 0; at < scenario_.sources; ++at) sources_.push_back({at % scenario_.sites});
-  for (std::uint32_t at = 0; at < scenario_.targets; ++at) targets_.push_back({at % scenario_.sites});
+  for (std::uint32_t at = 0; at < scenario_.sources; ++at)
+    sources_.push_back({at % scenario_.sites});
+  for (std::uint32_t at = 0; at < scenario_.targets; ++at)
+    targets_.push_back({at % scenario_.sites});
   step_hosts(true);
 }
 
@@ -101,7 +103,8 @@ Result MeshSimulator::probe(Pair pair) const {
       (source.site != target.site && is_in_outage(link, scenario_.site_links, 4, 30))) {
     return {pair, true};
   }
-  const double distance = std::abs(static_cast<double>(source.site) - target.site) / scenario_.sites;
+  const double distance =
+      std::abs(static_cast<double>(source.site) - target.site) / scenario_.sites;
   const double latency = (2 + 120 * distance) * (1 + 0.1 * random.exponential()) / passes;
   return {pair, false, static_cast<float>(std::round(10 * latency) / 10)};
 }

@@ -99,15 +99,18 @@ std::string faults_json(std::span<const Fault> faults) {
   return json_line({{"faults", fault_list(faults)}});
 }
 
-std::string explanation_text(const Endpoints& endpoints, Pair pair, const Explanation& explanation) {
+std::string explanation_text(const Endpoints& endpoints, Pair pair,
+                             const Explanation& explanation) {
   const std::string source = io::printable(endpoints.sources[pair.source].name);
   const std::string target = io::printable(endpoints.targets[pair.target].name);
-  std::string text = fmt::format("{} -> {}: {}, with a {:.1f}% chance of failure.\n", source, target,
-                                 verdict(explanation.probability), 100 * explanation.probability);
+  std::string text =
+      fmt::format("{} -> {}: {}, with a {:.1f}% chance of failure.\n", source, target,
+                  verdict(explanation.probability), 100 * explanation.probability);
   if (explanation.last_result) {
-    text += fmt::format(
-        "It {} when last probed, {}.\n", explanation.last_result->failed ? "failed" : "worked",
-        explanation.age == 0 ? "in the last round" : io::counted(*explanation.age, "round") + " ago");
+    text += fmt::format("It {} when last probed, {}.\n",
+                        explanation.last_result->failed ? "failed" : "worked",
+                        explanation.age == 0 ? "in the last round"
+                                             : io::counted(*explanation.age, "round") + " ago");
   } else {
     text += "It has never been probed.\n";
   }
@@ -117,7 +120,8 @@ std::string explanation_text(const Endpoints& endpoints, Pair pair, const Explan
   return explanation.causes.empty() ? text : text + '\n' + faults_text(explanation.causes);
 }
 
-std::string explanation_json(const Endpoints& endpoints, Pair pair, const Explanation& explanation) {
+std::string explanation_json(const Endpoints& endpoints, Pair pair,
+                             const Explanation& explanation) {
   Json json = pair_json(endpoints, pair);
   json["probability"] = explanation.probability;
   json["age"] = explanation.age ? Json(*explanation.age) : Json();

@@ -62,7 +62,8 @@ Cells score_cells(Repeats runs, Confusion ReplaySummary::* counts) {
   const Spread wrong = over(runs, [&](const auto& run) { return (run.*counts).wrong(); });
   Cells cells = {whole(wrong.mean) + (runs.size() > 1 ? " ± " + whole(wrong.sd) : "")};
   for (const Rate& rate : kRates) {
-    cells.push_back(fixed(over(runs, [&](const auto& run) { return (run.*counts.*rate.of)(); }).mean, 3));
+    cells.push_back(
+        fixed(over(runs, [&](const auto& run) { return (run.*counts.*rate.of)(); }).mean, 3));
   }
   return cells;
 }
@@ -71,7 +72,8 @@ Cells per_round_cells(Repeats runs) {
   Cells cells;
   for (const Rate& rate : kRates) {
     const Spread spread = per_round(runs, rate);
-    cells.push_back(fixed(spread.mean, 3) + (std::isnan(spread.sd) ? "" : " ± " + fixed(spread.sd, 3)));
+    cells.push_back(fixed(spread.mean, 3) +
+                    (std::isnan(spread.sd) ? "" : " ± " + fixed(spread.sd, 3)));
   }
   return cells;
 }
@@ -94,11 +96,11 @@ std::string audit_lines(const std::vector<Repeats>& groups) {
     const ReplaySummary& run = runs[0];
     if (!run.audit || run.audit->probes == 0) continue;
     const double percent = 100 / static_cast<double>(run.audit->probes);
-    text += fmt::format("{} at {}: {:.2f}% of {} were forecast wrongly, against {:.2f}% by "
-                        "repeating the last result\n",
-                        run.method, run.budget.text(), percent * run.audit->wrong,
-                        io::counted(run.audit->probes, "random probe"),
-                        percent * run.audit->wrong_if_repeated);
+    text += fmt::format(
+        "{} at {}: {:.2f}% of {} were forecast wrongly, against {:.2f}% by "
+        "repeating the last result\n",
+        run.method, run.budget.text(), percent * run.audit->wrong,
+        io::counted(run.audit->probes, "random probe"), percent * run.audit->wrong_if_repeated);
   }
   return text.empty() ? text : "\nThe audit, which needs no ground truth\n" + text;
 }
@@ -120,9 +122,10 @@ std::string replay_text(const Trace& trace, std::span<const ReplaySummary> runs)
   text += section("Unprobed pairs alone", with_rate_titles({"wrong"}), groups,
                   [](Repeats repeats) { return score_cells(repeats, &ReplaySummary::unprobed); });
   text += section("Per round, mean ± sd", with_rate_titles({}), groups, per_round_cells);
-  text += section("In operation (waits and delays are in rounds; a delay is to flag a lasting failure)",
-                  {"probes", "longest wait", "delay", "delay, lone pair", "calibration error", "seconds"},
-                  groups, operation_cells);
+  text += section(
+      "In operation (waits and delays are in rounds; a delay is to flag a lasting failure)",
+      {"probes", "longest wait", "delay", "delay, lone pair", "calibration error", "seconds"},
+      groups, operation_cells);
   return text + audit_lines(groups);
 }
 

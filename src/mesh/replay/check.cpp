@@ -13,10 +13,13 @@ namespace {
 
 using Sizes = std::span<const std::size_t>;
 
-std::size_t total(Sizes sizes) { return std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}); }
+std::size_t total(Sizes sizes) {
+  return std::accumulate(sizes.begin(), sizes.end(), std::size_t{0});
+}
 
 std::size_t rounds_without_allowance(Sizes sizes, const Budget& budget) {
-  return std::ranges::count_if(sizes, [&](std::size_t size) { return budget.allowance(size) == 0; });
+  return std::ranges::count_if(sizes,
+                               [&](std::size_t size) { return budget.allowance(size) == 0; });
 }
 
 /// Whether so much of the trace could never be probed that its scores would mean nothing. A stray
@@ -34,11 +37,10 @@ std::string share_for(std::size_t probes, std::size_t offered) {
 }
 
 [[noreturn]] void refuse_starved(const Trace& trace, Sizes sizes, const Budget& budget) {
-  const std::string problem =
-      fmt::format("{} of the {} too few results for a budget of {} to allow one probe",
-                  io::with_commas(rounds_without_allowance(sizes, budget)),
-                  io::counted(sizes.size(), "round") + (sizes.size() == 1 ? " has" : " have"),
-                  budget.text());
+  const std::string problem = fmt::format(
+      "{} of the {} too few results for a budget of {} to allow one probe",
+      io::with_commas(rounds_without_allowance(sizes, budget)),
+      io::counted(sizes.size(), "round") + (sizes.size() == 1 ? " has" : " have"), budget.text());
   for (const double length : mesh::round_lengths(trace)) {
     if (is_starved(mesh::binned_sizes(trace, length), budget)) continue;
     refuse("{}. Each distinct time is a round, and these are staggered: try --round {}", problem,

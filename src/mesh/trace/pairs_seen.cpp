@@ -15,7 +15,8 @@ PairSet pairs_seen(const Trace& trace) {
     previous = &round.pairs;
     for (std::uint32_t source = round.pairs[0].source; source < round.pairs.source_limit();
          ++source) {
-      for (const auto& run : round.pairs.row(source)) rows[source].emplace_back(run.first, run.end());
+      for (const auto& run : round.pairs.row(source))
+        rows[source].emplace_back(run.first, run.end());
     }
   }
   PairSet seen;

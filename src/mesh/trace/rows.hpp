@@ -23,7 +23,8 @@ struct TraceRows {
   void add(std::uint32_t time, Pair pair, bool has_failed) {
     Stretch* last = stretches.empty() ? nullptr : &stretches.back();
     if (last != nullptr && last->time == time && last->first.source == pair.source &&
-        last->first.target + last->count == pair.target && last->row + last->count == failed.size()) {
+        last->first.target + last->count == pair.target &&
+        last->row + last->count == failed.size()) {
       ++last->count;
     } else {
       stretches.push_back({time, pair, 1, failed.size()});

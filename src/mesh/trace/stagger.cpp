@@ -11,10 +11,10 @@ namespace {
 constexpr double kMinute = 60;
 constexpr double kHour = 60 * kMinute;
 constexpr double kDay = 24 * kHour;
-constexpr std::array kLengths = {1.0,         2.0,         5.0,          10.0,         15.0,
-                                 30.0,        kMinute,     2 * kMinute,  5 * kMinute,  10 * kMinute,
-                                 15 * kMinute, 30 * kMinute, kHour,       2 * kHour,    3 * kHour,
-                                 6 * kHour,   12 * kHour,  kDay,         7 * kDay,     30 * kDay};
+constexpr std::array kLengths = {1.0,          2.0,          5.0,         10.0,        15.0,
+                                 30.0,         kMinute,      2 * kMinute, 5 * kMinute, 10 * kMinute,
+                                 15 * kMinute, 30 * kMinute, kHour,       2 * kHour,   3 * kHour,
+                                 6 * kHour,    12 * kHour,   kDay,        7 * kDay,    30 * kDay};
 
 /// Calls `visit(time, previous)` for each result, with the time of its pair's last one, or NaN.
 template <typename Visit>
@@ -36,7 +36,8 @@ bool is_staggered(const Trace& trace) {
     const bool one_source = first.source + 1 == round.pairs.source_limit();
     bool one_target = round.pairs.size() <= trace.endpoints.sources.size();
     if (one_target) {
-      round.pairs.for_each([&](Pair pair, std::size_t) { one_target &= pair.target == first.target; });
+      round.pairs.for_each(
+          [&](Pair pair, std::size_t) { one_target &= pair.target == first.target; });
     }
     return (one_source && trace.endpoints.sources.size() > 1) ||
            (one_target && trace.endpoints.targets.size() > 1);
