@@ -100,6 +100,8 @@ class Factors {
 
 void check(const Problem& problem, const SolverOptions& options) {
   expect(options.max_rank > 0 && options.tolerance > 0, "the rank and the tolerance are above 0");
+  expect(problem.norm != Norm::kMax || problem.loss == Loss::kHinge,
+         "the max norm goes with the hinge loss");
   for (const Entry& entry : problem.entries) {
     expect(std::isfinite(entry.value) && std::isfinite(entry.weight) && entry.weight > 0,
            "an entry has a finite value and a weight above 0");
@@ -110,14 +112,9 @@ void check(const Problem& problem, const SolverOptions& options) {
 
 }  // namespace
 
-Matrix Solution::completed() const {
-  Matrix y = product(left, transposed(right));
-  for (std::size_t i = 0; i < y.rows(); ++i) {
-    for (std::size_t j = 0; j < y.columns(); ++j) {
-      if (parts[i] != parts[y.rows() + j]) y(i, j) = 0;
-    }
-  }
-  return y;
+float Solution::at(std::size_t row, std::size_t column) const {
+  if (parts[row] != parts[left.rows() + column]) return 0;
+  return dot(left.row(row), right.row(column), left.stride());
 }
 
 Solution complete(const Problem& problem, const SolverOptions& options, const Solution* start) {

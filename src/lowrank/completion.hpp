@@ -36,7 +36,7 @@ struct Problem {
   std::size_t columns = 0;
   std::vector<Entry> entries;  ///< in any order, each cell at most once
   Loss loss = Loss::kSquared;
-  Norm norm = Norm::kTrace;
+  Norm norm = Norm::kTrace;  ///< kMax only with the hinge loss
 };
 
 struct SolverOptions {
@@ -63,9 +63,9 @@ struct Solution {
   std::vector<std::uint32_t> parts;  ///< the connected part of each row, then of each column
   Summary summary;
 
-  /// Y. It is exactly 0 where no chain of entries links the row to the column: the objective is
+  /// A cell of Y: exactly 0 where no chain of entries links the row to the column. The objective is
   /// blind to those cells, and the factors hold only noise there.
-  Matrix completed() const;
+  float at(std::size_t row, std::size_t column) const;
 };
 
 /// `start` is the solution of a similar problem of the same shape, to begin from.

@@ -94,19 +94,25 @@ void sum_node_links(const Pattern& pattern, const float* own, const float* value
   }
 }
 
+HWY_INLINE Vector dot_by_lane(const float* a, const float* b, std::size_t stride) {
+  Vector sum = all(0);
+  for (std::size_t at = 0; at < stride; at += kWidth) {
+    sum = hn::MulAdd(load(a + at), load(b + at), sum);
+  }
+  return sum;
+}
+
+float dot_pair(const float* a, const float* b, std::size_t stride) {
+  return static_cast<float>(total(dot_by_lane(a, b, stride)));
+}
+
 void dot_pairs(const Pattern::Ends* pairs, const Matrix& w, std::size_t begin, std::size_t end,
                float* out) {
-  const std::size_t stride = w.stride();
   for (std::size_t first = begin; first < end; first += kWidth) {
     std::array<Vector, kWidth> sums;
     for (std::size_t k = 0; k < kWidth; ++k) {
-      const float* const u = w.row(pairs[first + k].row_node);
-      const float* const v = w.row(pairs[first + k].column_node);
-      Vector sum = all(0);
-      for (std::size_t at = 0; at < stride; at += kWidth) {
-        sum = hn::MulAdd(load(u + at), load(v + at), sum);
-      }
-      sums[k] = sum;
+      const Pattern::Ends ends = pairs[first + k];
+      sums[k] = dot_by_lane(w.row(ends.row_node), w.row(ends.column_node), w.stride());
     }
     store(totals(sums.data()), out + first);
   }
@@ -200,6 +206,7 @@ namespace {
 
 HWY_EXPORT(multiply_rows);
 HWY_EXPORT(sum_node_links);
+HWY_EXPORT(dot_pair);
 HWY_EXPORT(dot_pairs);
 HWY_EXPORT(trace_pairs);
 HWY_EXPORT(advance_parabolas);
@@ -230,6 +237,10 @@ Matrix multiply(const Matrix& a, std::size_t rows, std::size_t row_step, std::si
 }
 
 }  // namespace
+
+float dot(const float* a, const float* b, std::size_t stride) {
+  return HWY_DYNAMIC_DISPATCH(dot_pair)(a, b, stride);
+}
 
 Matrix product(const Matrix& a, const Matrix& b) { return multiply(a, a.rows(), a.stride(), 1, b); }
 

@@ -10,6 +10,9 @@
 
 namespace sonde::lowrank {
 
+/// The dot product of two rows, padding included.
+float dot(const float* a, const float* b, std::size_t stride);
+
 /// A·B.
 Matrix product(const Matrix& a, const Matrix& b);
 /// Aᵀ·B.

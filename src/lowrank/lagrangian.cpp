@@ -11,7 +11,6 @@ namespace sonde::lowrank {
 namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
-constexpr float kMassPenalty = 4;  // as ρ, for the lengths of the rows
 
 /// Forces shrink with the square root of the entries per node, and ρ is best kept in step.
 float penalty_for(const Pattern& pattern) {
@@ -30,6 +29,7 @@ Lagrangian::Lagrangian(const Problem& problem, const Pattern& pattern,
       scale_(norm_ == Norm::kMax ? static_cast<float>(pattern.linked_nodes) / 2 : 1),
       penalty_(penalty_for(pattern)),
       most_penalty_(5 * penalty_),
+      mass_penalty_(duals.empty() ? 0.03F : 0.3F),
       springs_(pattern.entries.size()),
       predictions_(pattern.entries.size()),
       forces_(padded(pattern.entries.size())),
@@ -89,11 +89,14 @@ void Lagrangian::descend(Matrix& w, std::size_t steps) {
   settled_masses_ = masses_;
   // Soft springs let the factors find their place; stiffer ones then settle the forces sooner.
   penalty_ = std::min(1.1F * penalty_, most_penalty_);
+  // Masses move slowly at first, so the search sets out from the trace norm's solution. The max
+  // norm has many optima, and would otherwise leave the starting noise in the shorter rows.
+  mass_penalty_ = std::min(1.5F * mass_penalty_, 8.0F);
 }
 
 void Lagrangian::aim_springs() {
   const float give = 1 / penalty_;
-  const float loss_give = loss_ == Loss::kSquared ? 1 / (2 * scale_) : 0;
+  const float loss_give = loss_ == Loss::kSquared ? 0.5F : 0;
   for (std::size_t e = 0; e < pattern_.entries.size(); ++e) {
     const Entry& entry = pattern_.entries[e];
     springs_.stiffness[e] = entry.weight / (give * entry.weight + loss_give);
@@ -109,7 +112,7 @@ void Lagrangian::estimate_curvature(const Matrix& w) {
     // A slack spring may tighten during the descent, so it still counts for something.
     for (std::size_t e = 0; e < forces_.size(); ++e) stiffness[e] *= forces_[e] == 0 ? 0.2F : 1;
   }
-  const Floats own(w.rows(), norm_ == Norm::kMax ? 2 * kMassPenalty : 0);
+  const Floats own(w.rows(), norm_ == Norm::kMax ? 2 * mass_penalty_ : 0);
   sum_links(pattern_, own, stiffness, squares, curvature_);
   for (std::size_t node = 0; node < w.rows(); ++node) {
     // The forces cancel most of the mass's curvature along the columns in use.
@@ -125,7 +128,7 @@ Slope Lagrangian::weigh_rows(float step) {
     for (std::size_t i = 0; i < nodes; ++i) {
       const float length =
           lengths_.value[i] + step * (lengths_.linear[i] + step * lengths_.quadratic[i]);
-      masses_[i] = settled_masses_[i] + kMassPenalty * length;
+      masses_[i] = settled_masses_[i] + mass_penalty_ * length;
     }
     // Michelot's projection onto masses that are not negative and keep their sum.
     double level = 0;
@@ -156,7 +159,7 @@ Slope Lagrangian::weigh_rows(float step) {
     ++massive;
   }
   if (norm_ == Norm::kMax) {
-    slope.second += kMassPenalty / 2 * (squared_speeds - speeds * speeds / massive);
+    slope.second += mass_penalty_ / 2 * (squared_speeds - speeds * speeds / massive);
   }
   return slope;
 }
@@ -216,7 +219,7 @@ Lagrangian::Primal Lagrangian::primal() const {
     const auto [margin, weight] = short_margins.front();
     gain += weight * margin;
     if (gain > norm) {
-      stretch = 1.0 / margin;
+      stretch = 1 / std::max<double>(margin, 0.5);  // more would magnify rounding errors
       break;
     }
     std::ranges::pop_heap(short_margins.begin(), end, std::greater());

@@ -47,6 +47,7 @@ class Lagrangian {
   float scale_;    ///< of this objective over the problem's, so that masses average 1
   float penalty_;  ///< ρ, which sets how stiff the springs are
   float most_penalty_;
+  float mass_penalty_;  ///< the same for the lengths of the rows
   Springs springs_;
   Parabolas predictions_;  ///< Y at each entry
   Floats forces_;

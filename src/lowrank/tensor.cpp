@@ -10,7 +10,6 @@
 #include "base/parallel.hpp"
 #include "base/random.hpp"
 #include "lowrank/dense.hpp"
-#include "lowrank/kernels.hpp"
 
 namespace sonde::lowrank {
 namespace {
@@ -49,12 +48,12 @@ double refit(std::size_t axis, const Groups& groups, float ridge, std::array<Mat
 
 }  // namespace
 
-Matrix TensorFit::slice(std::size_t index) const {
-  Matrix scaled = factors[0];
-  for (std::size_t i = 0; i < scaled.rows(); ++i) {
-    for (std::size_t r = 0; r < scaled.columns(); ++r) scaled(i, r) *= factors[2](index, r);
+float TensorFit::at(std::size_t row, std::size_t column, std::size_t slice) const {
+  float sum = 0;
+  for (std::size_t r = 0; r < factors[0].columns(); ++r) {
+    sum += factors[0](row, r) * factors[1](column, r) * factors[2](slice, r);
   }
-  return product(scaled, transposed(factors[1]));
+  return sum;
 }
 
 TensorFit fit_tensor(const std::array<std::size_t, 3>& shape,

@@ -28,7 +28,7 @@ struct TensorFit {
   std::size_t sweeps = 0;
   bool converged = false;
 
-  Matrix slice(std::size_t index) const;
+  float at(std::size_t row, std::size_t column, std::size_t slice) const;
 };
 
 /// CANDECOMP/PARAFAC fitted to the entries alone, by alternating least squares. The problem is not

@@ -15,7 +15,8 @@ Completion::Completion(const Trace& trace, PairSet pairs, EstimatorOptions optio
   // Offering all that was ever seen at once saves making room for it round by round.
   const PairSet seen = pairs_seen(trace);
   for (const TraceRound& round : trace.rounds) {
-    estimator_->begin_round(&round == &trace.rounds.front() ? seen : pairs_, 0);
+    const bool makes_room = &round == &trace.rounds.front() && &round != &last_;
+    estimator_->begin_round(makes_room ? seen : pairs_, 0);
     mesh::tell_all(*estimator_, round);
     estimator_->end_round();
   }

@@ -98,11 +98,11 @@ double objective_of(const Problem& problem, const Solution& solution) {
       norm = problem.norm == Norm::kMax ? std::max(norm, length) : norm + length / 2;
     }
   }
-  const Matrix y = solution.completed();
   double loss = 0;
   for (const auto [row, column, value, weight] : problem.entries) {
-    loss += weight * (problem.loss == Loss::kHinge ? std::max(0.F, 1 - y(row, column) * value)
-                                                   : std::pow(y(row, column) - value, 2));
+    loss +=
+        weight * (problem.loss == Loss::kHinge ? std::max(0.F, 1 - solution.at(row, column) * value)
+                                               : std::pow(solution.at(row, column) - value, 2));
   }
   return norm + loss;
 }
@@ -128,6 +128,20 @@ TEST_P(EachObjective, MatchesCsdpOnSeededProblems) {
     const auto weight = static_cast<float>(std::pow(10, random.uniform(-1.5, 2)));
     expect_optimal(seeded_problem(seed, 4 + random.below(20), 4 + random.below(20),
                                   random.uniform(0.15, 0.7), weight));
+  }
+}
+
+TEST_P(EachObjective, ClosesItsGapAtAnyShapeAndPenalty) {
+  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+    Random random(seed, 1);
+    const std::size_t rows = 1 + random.below(40);
+    const std::size_t columns = 1 + random.below(40);
+    const auto weight = static_cast<float>(std::pow(10, random.uniform(-3, 4)));
+    Problem problem = seeded_problem(seed, rows, columns, random.uniform(0.02, 0.5), weight);
+    std::tie(problem.loss, problem.norm) = GetParam();
+    const Summary summary = complete(problem).summary;
+    EXPECT_TRUE(summary.converged) << "seed " << seed;
+    EXPECT_GE(summary.gap(), -1e-5) << "seed " << seed;
   }
 }
 
@@ -166,22 +180,23 @@ TEST_P(EachObjective, MatchesCsdpWithEveryInstructionSet) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Completion, EachObjective,
-                         testing::Combine(testing::Values(Loss::kSquared, Loss::kHinge),
-                                          testing::Values(Norm::kTrace, Norm::kMax)));
+                         testing::Values(std::tuple(Loss::kSquared, Norm::kTrace),
+                                         std::tuple(Loss::kHinge, Norm::kTrace),
+                                         std::tuple(Loss::kHinge, Norm::kMax)));
 
 TEST(Completion, NoEntriesGiveZero) {
   const Solution solution = complete({3, 4, {}});
   EXPECT_TRUE(solution.summary.converged);
   EXPECT_EQ(solution.summary.objective, 0);
-  EXPECT_EQ(solution.completed()(2, 3), 0);
+  EXPECT_EQ(solution.at(2, 3), 0);
 }
 
 TEST(Completion, SaysNothingAcrossUnconnectedParts) {
-  const Matrix y = complete({3, 3, {{0, 0, 1, 10}, {1, 1, -1, 10}}}).completed();
-  EXPECT_NEAR(y(0, 0), 0.95, 0.01);
-  EXPECT_EQ(y(0, 1), 0);
-  EXPECT_EQ(y(1, 0), 0);
-  EXPECT_EQ(y(2, 2), 0);
+  const Solution y = complete({3, 3, {{0, 0, 1, 10}, {1, 1, -1, 10}}});
+  EXPECT_NEAR(y.at(0, 0), 0.95, 0.01);
+  EXPECT_EQ(y.at(0, 1), 0);
+  EXPECT_EQ(y.at(1, 0), 0);
+  EXPECT_EQ(y.at(2, 2), 0);
 }
 
 TEST(Completion, GrowsTheRankFromANarrowStart) {
@@ -210,9 +225,9 @@ TEST(Completion, AWarmStartSavesIterations) {
 TEST(Completion, GivesTheSameBitsOnAnyNumberOfThreads) {
   const Problem problem = seeded_problem(9, 250, 250, 0.25);
   limit_threads(1);
-  const Matrix alone = complete(problem, {.max_iterations = 24}).completed();
+  const Matrix alone = complete(problem, {.max_iterations = 24}).left;
   limit_threads(4);
-  const Matrix shared = complete(problem, {.max_iterations = 24}).completed();
+  const Matrix shared = complete(problem, {.max_iterations = 24}).left;
   limit_threads(0);
   EXPECT_TRUE(std::ranges::equal(alone.cells(), shared.cells()));
 }

@@ -97,19 +97,17 @@ TEST(Tensor, RecoversAPlantedTensorFromAFifthOfIt) {
     }
     const TensorFit fit = fit_tensor({kShape[0], kShape[1], kShape[2]}, shown,
                                      {.rank = kRank, .ridge = 1e-3F, .max_sweeps = 300});
-    std::vector<Matrix> slices(kShape[2]);
-    for (std::size_t k = 0; k < slices.size(); ++k) slices[k] = fit.slice(k);
     for (const auto [at, value] : hidden) {
-      ASSERT_NEAR(slices[at[2]](at[0], at[1]), value, 0.02) << "seed " << seed;
+      ASSERT_NEAR(fit.at(at[0], at[1], at[2]), value, 0.02) << "seed " << seed;
     }
   }
 }
 
 TEST(Tensor, GivesZeroWhereThereAreNoEntries) {
   const TensorFit fit = fit_tensor({3, 3, 2}, {{{0, 0, 0}, 1}});
-  EXPECT_GT(fit.slice(0)(0, 0), 0.5);
-  EXPECT_EQ(fit.slice(0)(1, 0), 0);
-  EXPECT_EQ(fit.slice(1)(0, 0), 0);
+  EXPECT_GT(fit.at(0, 0, 0), 0.5);
+  EXPECT_EQ(fit.at(1, 0, 0), 0);
+  EXPECT_EQ(fit.at(0, 0, 1), 0);
 }
 
 }  // namespace
