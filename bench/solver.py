@@ -38,8 +38,7 @@ def against_csdp() -> float:
 def round_seconds(trace: str, method: str, warmup: int) -> float:
     out = json.loads(run(SONDE, "replay", DATA / "mesh" / f"{trace}.csv.gz", "--method", method,
                          "--warmup", warmup, "--threads", 1, "--json"))
-    result = out["results"][0]
-    return float(result["seconds"] / result["rounds"])
+    return float(out["results"][0]["seconds"] / out["scored_rounds"])
 
 
 def whole_rounds(csdp_seconds: float) -> None:

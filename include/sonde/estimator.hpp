@@ -85,6 +85,9 @@ class Estimator {
   /// Whether any result bears on the pair. If none does, its belief is only a prior.
   virtual bool has_evidence(Pair pair) = 0;
 
+  /// Whether the whole mesh changed abruptly in this round. Only `detect_changes` looks for that.
+  virtual bool saw_change() { return false; }
+
   /// Causes, ages and the audit; null for methods that name no causes. Lives as long as this does.
   virtual Diagnosis* diagnosis() { return nullptr; }
 

@@ -60,6 +60,8 @@ struct ReplaySummary {
   FlaggingDelay lasting;
   /// Those of one pair alone: under half of its row and of its column fail.
   FlaggingDelay lasting_alone;
+  /// The times of the scored rounds in which the method saw the whole mesh change.
+  std::vector<double> changes;
   /// The method's own view of its accuracy, if it keeps one.
   std::optional<Audit> audit;
 };

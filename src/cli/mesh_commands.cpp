@@ -49,6 +49,21 @@ void TraceInput::declare(Command& command) {
   command.spelling_options(format.spelling);
 }
 
+void TraceInput::declare_filters(Command& command) {
+  const std::string group = "Leaving out part of the trace";
+  command
+      .integer("--min-source-results", filter.min_source_results, 0, 1'000'000'000'000,
+               "Sources with fewer results than this")
+      .group(group);
+  command
+      .number("--min-round-share", filter.min_round_share, 0, 1,
+              "Rounds with less than this share of the pairs")
+      .value_name("SHARE")
+      .group(group);
+  command.flag("--curate", filter.curate, "In each round, endpoints that are at least 98% failed")
+      .group(group);
+}
+
 Trace TraceInput::read() const {
   Trace trace = [&] {
     const Progress progress("Reading the trace");
@@ -61,6 +76,11 @@ Trace TraceInput::read() const {
   if (trace.rows_replaced > 0) {
     tell_user(fmt::format("{} gave way to a later one for the same pair and round",
                           io::counted(trace.rows_replaced, "result")));
+  }
+  if (const FilterSummary left_out = filter_trace(trace, filter); left_out.results > 0) {
+    tell_user(fmt::format(
+        "the filters left out {} ({} and {} entirely)", io::counted(left_out.results, "result"),
+        io::counted(left_out.sources, "source"), io::counted(left_out.rounds, "round")));
   }
   if (const std::size_t count = labels.empty() ? 0 : read_labels(labels, trace.endpoints)) {
     tell_user(fmt::format("no labels for {}", io::counted(count, "endpoint")));
@@ -91,6 +111,8 @@ std::string parse_method(std::string_view name) {
 void add_mesh_commands(Command& program, Command& simulate) {
   add_replay(program);
   add_complete(program);
+  add_describe(program);
+  add_experiment(program);
   add_simulate_mesh(simulate);
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cli/command.hpp"
+#include "sonde/curation.hpp"
 #include "sonde/estimator.hpp"
 #include "sonde/trace.hpp"
 
@@ -13,8 +14,10 @@ struct TraceInput {
   std::string path;
   std::string labels;
   TraceFormat format;
+  TraceFilter filter;
 
   void declare(Command& command);
+  void declare_filters(Command& command);
   /// Reads it, and tells the user what was left out.
   Trace read() const;
 };
@@ -28,6 +31,8 @@ std::string parse_method(std::string_view name);
 
 void add_replay(Command& program);
 void add_complete(Command& program);
+void add_describe(Command& program);
+void add_experiment(Command& program);
 void add_simulate_mesh(Command& simulate);
 
 }  // namespace sonde::cli

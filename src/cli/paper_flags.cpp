@@ -34,6 +34,10 @@ void add_paper_flags(Command& command, PaperOptions& options) {
       command.number("--damping", options.damping, 0.001, 1,
                      "ewm, ssvd, --smooth: the weight of the newest value"),
       command.number("--threshold", options.threshold, -1, 1, "A margin above this means failed"),
+      command.flag("--self-calibrate", options.self_calibrate,
+                   "mmmfa, smf(a): learn --uncertain from what each kind of probe finds"),
+      command.flag("--detect-changes", options.detect_changes,
+                   "smf(a): report abrupt changes of the whole mesh, and drop the past at each"),
   };
   for (Option flag : flags) flag.group("The methods of Feng and Germain");
 }

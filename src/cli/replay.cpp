@@ -11,6 +11,7 @@
 #include "cli/mesh_commands.hpp"
 #include "cli/terminal.hpp"
 #include "report/mesh_tables.hpp"
+#include "sonde/experiment.hpp"
 
 namespace sonde::cli {
 namespace {
@@ -22,6 +23,7 @@ struct Arguments {
   std::vector<Budget> budgets;
   std::size_t repeats = 1;
   std::string estimates;
+  bool tune = false;
   bool json = false;
 };
 
@@ -72,9 +74,22 @@ void write_estimates(report::EstimateWriter& writer, const ReplayedRound& round)
   });
 }
 
+PaperOptions tuned(const Trace& trace, ReplayOptions options, const Arguments& arguments,
+                   std::vector<std::string>& notes) {
+  options.estimator.paper = arguments.options.estimator.paper;
+  const Tuning tuning = tune(trace, options);
+  if (!tuning.flags.empty()) {
+    notes.push_back(fmt::format("{} at {} is tuned to {}", options.estimator.method,
+                                options.budget.text(), tuning.flags));
+    tell_user(notes.back());
+  }
+  return tuning.options;
+}
+
 /// Methods run one after another, so that each one's time is its own; seeds run side by side.
 std::vector<ReplaySummary> run_all(const Trace& trace, const Arguments& arguments,
-                                   report::EstimateWriter* writer) {
+                                   report::EstimateWriter* writer,
+                                   std::vector<std::string>& notes) {
   std::vector<ReplaySummary> runs(arguments.methods.size() * arguments.budgets.size() *
                                   arguments.repeats);
   const std::size_t rounds = runs.size() * (trace.rounds.size() - arguments.options.warmup);
@@ -90,6 +105,7 @@ std::vector<ReplaySummary> run_all(const Trace& trace, const Arguments& argument
     for (const Budget& budget : arguments.budgets) {
       options.estimator.method = method;
       options.budget = budget;
+      if (arguments.tune) options.estimator.paper = tuned(trace, options, arguments, notes);
       parallel_each(arguments.repeats, [&](std::size_t repeat) {
         ReplayOptions seeded = options;
         seeded.estimator.seed += repeat;
@@ -104,14 +120,14 @@ std::vector<ReplaySummary> run_all(const Trace& trace, const Arguments& argument
 void run_replay(Arguments& arguments) {
   fill_defaults(arguments);
   const Trace trace = arguments.input.read();
-  const std::vector<std::string> notes = check(trace, arguments);
+  std::vector<std::string> notes = check(trace, arguments);
   std::vector<ReplaySummary> runs;
   if (arguments.estimates.empty()) {
-    runs = run_all(trace, arguments, nullptr);
+    runs = run_all(trace, arguments, nullptr, notes);
   } else {
     io::Output out(arguments.estimates);
     report::EstimateWriter writer(out, trace.endpoints);
-    runs = run_all(trace, arguments, &writer);
+    runs = run_all(trace, arguments, &writer, notes);
     out.commit();
     if (arguments.estimates == "-") return;
   }
@@ -141,8 +157,11 @@ void add_replay(Command& program) {
       .value_name("FILE");
   command.integer("--batches", arguments->options.estimator.batches, 1, 100,
                   "causes: the most batches in a round; 1 plans it all at once");
+  command.flag("--tune", arguments->tune,
+               "Choose the parameters of the paper's methods on the warm-up rounds");
   command.json_option(arguments->json);
   arguments->input.declare(command);
+  arguments->input.declare_filters(command);
   add_estimator_flags(command, arguments->options.estimator);
   command.footer("Example: sonde replay trace.csv.gz --budget 2%,5%,10%");
   command.action([arguments] { run_replay(*arguments); });

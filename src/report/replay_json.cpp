@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "io/times.hpp"
 #include "report/json.hpp"
 #include "report/rates.hpp"
 #include "report/replay.hpp"
@@ -46,6 +47,8 @@ Json run_json(const ReplaySummary& run) {
   json["longest_unprobed"] = run.longest_unprobed;
   json["lasting"] = delay_json(run.lasting);
   json["lasting_alone"] = delay_json(run.lasting_alone);
+  json["changes"] = Json::array();
+  for (const double time : run.changes) json["changes"].push_back(io::format_time(time));
   if (run.calibration) json["calibration"] = calibration_json(*run.calibration);
   if (run.audit) {
     json["audit"] = {{"probes", run.audit->probes},

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "io/text.hpp"
+#include "io/times.hpp"
 #include "report/rates.hpp"
 #include "report/replay.hpp"
 #include "report/text_table.hpp"
@@ -90,6 +91,17 @@ Cells operation_cells(Repeats runs) {
           fixed(over(runs, &ReplaySummary::seconds).mean, 3)};
 }
 
+std::string change_lines(const std::vector<Repeats>& groups) {
+  std::string text;
+  for (const Repeats runs : groups) {
+    for (const double time : runs[0].changes) {
+      text += fmt::format("{} at {}: {}\n", runs[0].method, runs[0].budget.text(),
+                          io::format_time(time));
+    }
+  }
+  return text.empty() ? text : "\nAbrupt changes of the whole mesh\n" + text;
+}
+
 std::string audit_lines(const std::vector<Repeats>& groups) {
   std::string text;
   for (const Repeats runs : groups) {
@@ -126,7 +138,7 @@ std::string replay_text(const Trace& trace, std::span<const ReplaySummary> runs)
       "In operation (waits and delays are in rounds; a delay is to flag a lasting failure)",
       {"probes", "longest wait", "delay", "delay, lone pair", "calibration error", "seconds"},
       groups, operation_cells);
-  return text + audit_lines(groups);
+  return text + change_lines(groups) + audit_lines(groups);
 }
 
 }  // namespace sonde::report

@@ -138,7 +138,9 @@ TEST(Sampling, TakesTheExtremesAndBreaksTiesEvenly) {
 class PaperMethod : public testing::TestWithParam<std::tuple<std::string, bool>> {
  protected:
   static EstimatorOptions options() {
-    return {.method = std::get<0>(GetParam()), .paper = {.smooth = std::get<1>(GetParam())}};
+    const auto [method, extras] = GetParam();
+    return {.method = method,
+            .paper = {.smooth = extras, .self_calibrate = extras, .detect_changes = extras}};
   }
 };
 

@@ -1,9 +1,12 @@
 // The methods that complete each round's matrix by convex optimisation: MMMF, MMMFA, SMF and SMFA.
 
 #include <algorithm>
+#include <array>
+#include <iterator>
 #include <optional>
 
 #include "lowrank/completion.hpp"
+#include "mesh/paper/adaptation.hpp"
 #include "mesh/paper/methods.hpp"
 #include "mesh/paper/paper_method.hpp"
 
@@ -27,6 +30,11 @@ class Factorisation final : public PaperMethod {
     return (first > 0 ? 1 : 0) + (allowance_left() - first + later - 1) / later;
   }
 
+  bool saw_change() override {
+    if (detects_changes()) margins();
+    return saw_change_;
+  }
+
  private:
   /// Rounded up, so that no stub of a batch is left over to cost a solve.
   std::size_t of_allowance(double share) const {
@@ -39,6 +47,15 @@ class Factorisation final : public PaperMethod {
     return std::min(allowance_left(), of_allowance(share));
   }
 
+  double uncertain_share() const {
+    // After a change the probes so far were as good as random, so the rest make up for it.
+    if (is_relearning_) return 1;
+    if (!paper().self_calibrate) return paper().uncertain_share;
+    // A random probe's surprise is a lead, worth more the more probes are left to follow it up.
+    if (batches() > 0) return bandits_[1].share(paper().uncertain_share, 0.25);
+    return bandits_[0].share(paper().uncertain_share, variant_.active ? 10 : 5);
+  }
+
   std::vector<Pair> next_batch() override {
     if (!variant_.sequential && !variant_.active) return PaperMethod::next_batch();
     std::vector<Candidate> pool = free_pairs();
@@ -46,44 +63,56 @@ class Factorisation final : public PaperMethod {
     if (!ledger().results().empty()) {
       guide_ = margins();
       start_ = latest_;
+      is_relearning_ = saw_change_;
     }
     const std::size_t size = batch_size();
     std::vector<Candidate> batch =
-        take_uncertain(pool, std::lround(paper().uncertain_share * size), guide_, random());
-    const std::vector<Candidate> drawn = take_random(pool, size - batch.size(), random());
-    batch.insert(batch.end(), drawn.begin(), drawn.end());
+        take_uncertain(pool, std::lround(uncertain_share() * size), guide_, random());
+    const std::size_t aimed = batch.size();
+    std::ranges::copy(take_random(pool, size - aimed, random()), std::back_inserter(batch));
+    for (std::size_t k = 0; k < batch.size(); ++k) {
+      forecasts_.push_back({batch[k].pair, guide_[batch[k].slot] > 0, k < aimed, batches() == 0});
+    }
     return pairs_of(batch);
   }
 
   Margins infer() override {
-    const Signs& measured = signs();
-    if (is_whole_round()) {
-      Margins margins = guide_;
-      for (std::size_t slot = 0; slot < measured.size(); ++slot) {
-        if (measured[slot] != 0) margins[slot] = measured[slot];
-      }
-      return margins;
+    saw_change_ = is_relearning_ || (detects_changes() && detector_.is_change(unaimed_surprises()));
+    if (!is_whole_round()) {
+      latest_ = lowrank::complete(problem(), solver_options(), start_ ? &*start_ : nullptr);
+      return tabulate([&](Pair pair) { return latest_->at(pair.source, pair.target); });
     }
+    const Signs& measured = signs();
+    Margins margins = guide_;
+    for (std::size_t slot = 0; slot < measured.size(); ++slot) {
+      if (measured[slot] != 0) margins[slot] = measured[slot];
+    }
+    return margins;
+  }
+
+  lowrank::Problem problem() {
+    const Signs& measured = signs();
     lowrank::Problem problem{source_count(), target_count(), {}};
     const auto penalty = static_cast<float>(paper().penalty);
     layout().for_each([&](Pair pair, std::size_t slot) {
-      if (measured[slot] == 0) return;
-      problem.entries.push_back(
-          {pair.source, pair.target, static_cast<float>(measured[slot]), penalty});
+      const auto sign = static_cast<float>(measured[slot]);
+      if (sign != 0) problem.entries.push_back({pair.source, pair.target, sign, penalty});
     });
-    if (variant_.sequential) {
-      borrow(problem.entries);
-    } else {
+    if (!variant_.sequential) {
       problem.loss = lowrank::Loss::kHinge;
       if (paper().norm == PaperOptions::Norm::kMax) problem.norm = lowrank::Norm::kMax;
+    } else if (const bool is_stale = saw_change_ && !is_relearning_; !is_stale) {
+      borrow(problem.entries);
     }
+    return problem;
+  }
+
+  lowrank::SolverOptions solver_options() const {
     // A fit that only aims the next batch need not be as exact.
     const bool is_interim = variant_.active && ledger().results().size() < allowance();
-    const double tolerance = std::min(0.5, paper().tolerance * (is_interim ? 50 : 1));
-    latest_ = lowrank::complete(
-        problem, {.tolerance = tolerance, .max_rank = paper().max_rank, .seed = options().seed},
-        start_ ? &*start_ : nullptr);
-    return tabulate([&](Pair pair) { return latest_->at(pair.source, pair.target); });
+    return {.tolerance = std::min(0.5, paper().tolerance * (is_interim ? 50 : 1)),
+            .max_rank = paper().max_rank,
+            .seed = options().seed};
   }
 
   /// Adds the last term of eq. 6: the guide's most confident verdicts on unmeasured pairs.
@@ -124,24 +153,77 @@ class Factorisation final : public PaperMethod {
     return results > 0 ? right / results : 1;
   }
 
+  /// How the last round's estimate fares on the results that it did not aim.
+  Surprises unaimed_surprises() {
+    Signs unaimed = signs();
+    for (const Forecast& forecast : forecasts_) {
+      if (forecast.is_aimed) unaimed[*layout().index_of(forecast.pair)] = 0;
+    }
+    Surprises surprises;
+    for (std::size_t slot = 0; slot < unaimed.size(); ++slot) {
+      if (unaimed[slot] == 0 || std::isnan(previous_[slot])) continue;
+      surprises.add((previous_[slot] > 0) != (unaimed[slot] > 0));
+    }
+    return surprises;
+  }
+
+  bool detects_changes() const { return paper().detect_changes && variant_.sequential; }
+
+  void calibrate() {
+    for (SplitBandit& bandit : bandits_) bandit.fade();
+    for (const Forecast& forecast : forecasts_) {
+      const Result* result = ledger().result(forecast.pair);
+      if (result == nullptr) continue;
+      bandits_[forecast.is_first ? 0 : 1].learn(forecast.is_aimed,
+                                                forecast.fails != result->failed);
+    }
+  }
+
   void finish_round() override {
     PaperMethod::finish_round();
     if (variant_.sequential || variant_.active) margins();  // while its offer and start are known
+    if (detects_changes()) detector_.learn(unaimed_surprises(), is_whole_round());
+    if (paper().self_calibrate) calibrate();
+    forecasts_.clear();
     start_.reset();
+    latest_.reset();
+    is_relearning_ = false;
   }
 
   void remember() override {
-    guide_ = variant_.sequential ? margins() : Margins(guide_.size(), kNoMargin);
-    latest_.reset();
+    if (variant_.sequential) previous_ = margins();
+    guide_ = previous_;
   }
 
-  void move_memory(const Move& move) override { move.pairs(guide_, kNoMargin); }
-  void persist_memory(Archive& archive) override { archive(guide_); }
+  void move_memory(const Move& move) override {
+    move.pairs(previous_, kNoMargin);
+    move.pairs(guide_, kNoMargin);
+  }
+
+  void persist_memory(Archive& archive) override {
+    archive(previous_, guide_, bandits_, detector_, saw_change_);
+  }
+
+  /// What was expected of a probe of this round when it was asked for.
+  struct Forecast {
+    Pair pair;
+    bool fails;
+    bool is_aimed;
+    bool is_first;  ///< of the first batch
+  };
 
   Variant variant_;
-  Margins guide_;  ///< the estimate before the current one: last round's, or the last batch's
+  Margins previous_;  ///< the last round's estimate, if sequential
+  Margins guide_;     ///< the estimate that aimed the latest batch
   std::optional<lowrank::Solution> latest_;
   std::optional<lowrank::Solution> start_;  ///< the guide's, if it is of this round
+
+  std::vector<Forecast> forecasts_;
+  /// For the first batch, which an old estimate aims, and for the others.
+  std::array<SplitBandit, 2> bandits_;
+  ChangeDetector detector_;
+  bool saw_change_ = false;     ///< as of the latest inference
+  bool is_relearning_ = false;  ///< a change was seen, and the guide already does without the past
 };
 
 }  // namespace

@@ -101,6 +101,7 @@ std::vector<Pair> PaperMethod::choose() {
 
 void PaperMethod::start_round() {
   results_read_ = 0;  // as many as the new round's ledger holds
+  if (round() > 1 && saw_change()) outputs_.clear();
   if (round() > 1) remember();
   if (round() > 1 && paper().smooth) outputs_.push(last_output_);
   std::ranges::fill(signs_, 0);
@@ -121,9 +122,10 @@ void PaperMethod::estimate(Pair first, std::span<float> beliefs) {
   std::ranges::fill(beliefs, kNoMargin);
   const Margins& now = margins();
   const auto threshold = static_cast<float>(paper().threshold);
+  const auto pasts = saw_change() ? std::span<const Margins>() : outputs_.rounds();
   const auto fill = [&](std::uint32_t target, std::uint32_t count, std::size_t slot) {
     const std::span<float> out = beliefs.subspan(target - first.target, count);
-    for (const Margins& past : outputs_.rounds()) average_into(out, &past[slot], paper().damping);
+    for (const Margins& past : pasts) average_into(out, &past[slot], paper().damping);
     average_into(out, &now[slot], paper().damping);
     for (float& belief : out) {
       const float excess = belief - threshold;

@@ -48,8 +48,6 @@ class PaperMethod : public Method {
   std::vector<Candidate> free_pairs() const;
   /// How many batches this round has had.
   std::size_t batches() const { return batches_; }
-  /// Stops smoothing with the rounds so far.
-  void forget_smoothed_past() { outputs_.clear(); }
 
   /// Margins from a model of the whole matrix. One that is all but 0 rests on no evidence.
   template <typename Model>

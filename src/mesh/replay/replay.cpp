@@ -81,6 +81,7 @@ ReplaySummary replay(const Trace& trace, const ReplayOptions& options) {
     });
     const ReplayedRound round{truth, beliefs, probed, estimator->gives_probabilities()};
     scorer.score(round);
+    if (estimator->saw_change()) summary.changes.push_back(truth.time);
     if (options.on_round) options.on_round(round);
   }
   scorer.finish();

@@ -11,7 +11,7 @@ PairSet pairs_seen(const Trace& trace) {
       trace.endpoints.sources.size());
   const PairSet* previous = nullptr;
   for (const TraceRound& round : trace.rounds) {
-    if (previous != nullptr && *previous == round.pairs) continue;
+    if (round.pairs.empty() || (previous != nullptr && *previous == round.pairs)) continue;
     previous = &round.pairs;
     for (std::uint32_t source = round.pairs[0].source; source < round.pairs.source_limit();
          ++source) {
