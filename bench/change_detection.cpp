@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -26,11 +27,13 @@ struct Shift {
   bool replaces;     ///< whether the calm mesh's faults only begin at the shift
 };
 
-/// Wrong verdicts without and with detection.
+/// Each count without and with detection.
 struct Tally {
   std::array<double, 2> calm_in_all = {};
   std::array<double, 2> calm_after = {};
   std::array<double, 2> shifted_after = {};
+  std::array<double, 2> calm_alarms = {};
+  std::array<double, 2> shifts_seen = {};
 };
 
 double wrong_after_shift(const sonde::ReplaySummary& run) {
@@ -60,7 +63,11 @@ Tally measure(const Shift& shift, std::uint64_t seed) {
     const sonde::ReplaySummary run = replay(calm, options);
     tally.calm_in_all[detects] = static_cast<double>(run.pooled.wrong());
     tally.calm_after[detects] = wrong_after_shift(run);
-    tally.shifted_after[detects] = wrong_after_shift(replay(shifted, options));
+    tally.calm_alarms[detects] = static_cast<double>(run.changes.size());
+    const sonde::ReplaySummary upset = replay(shifted, options);
+    tally.shifted_after[detects] = wrong_after_shift(upset);
+    tally.shifts_seen[detects] =
+        static_cast<double>(std::ranges::count(upset.changes, calm.rounds[kShift].time));
   }
   return tally;
 }
@@ -69,8 +76,9 @@ Tally measure(const Shift& shift, std::uint64_t seed) {
 
 int main() {
   fmt::print(
-      "| Shift | Wrong when calm | Extra | Extra with detection | Removed | Cost when calm |\n");
-  fmt::print("| --- | --- | --- | --- | --- | --- |\n");
+      "| Shift | Wrong when calm | Extra | Extra with detection | Removed | Cost when calm | "
+      "Shifts reported | Calm rounds reported |\n");
+  fmt::print("| --- | --- | --- | --- | --- | --- | --- | --- |\n");
   for (const Shift& shift : {Shift{"All faults replaced, 3% of endpoints dead", 0.03, 0.03, true},
                              Shift{"All faults replaced, 10% dead", 0.1, 0.1, true},
                              Shift{"Most faults end", 0.03, 0.1, false}}) {
@@ -84,8 +92,10 @@ int main() {
     const double calm = mean(&Tally::calm_after, false);
     const double extra = mean(&Tally::shifted_after, false) - calm;
     const double left = mean(&Tally::shifted_after, true) - calm;
-    fmt::print("| {} | {:.0f} | {:.0f} | {:.0f} | {:.0f}% | {:+.1f}% |\n", shift.name, calm, extra,
-               left, 100 * (1 - left / extra),
-               100 * (mean(&Tally::calm_in_all, true) / mean(&Tally::calm_in_all, false) - 1));
+    fmt::print("| {} | {:.0f} | {:.0f} | {:.0f} | {:.0f}% | {:+.1f}% | {:.0f}% | {:.1f}% |\n",
+               shift.name, calm, extra, left, 100 * (1 - left / extra),
+               100 * (mean(&Tally::calm_in_all, true) / mean(&Tally::calm_in_all, false) - 1),
+               100 * mean(&Tally::shifts_seen, true),
+               100 * mean(&Tally::calm_alarms, true) / kRounds);
   }
 }

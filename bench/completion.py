@@ -51,9 +51,9 @@ def paper_problem() -> Problem:
 
 
 def sonde(problem: Problem, loss: str = "squared", norm: str = "trace", tolerance: float = 1e-3,
-          threads: int = 1, repeats: int = 10) -> Solved:
-    """The best of several cold solves."""
-    words = run(BUILD / "bench" / "solver", loss, norm, PENALTY, tolerance, repeats, threads,
+          repeats: int = 10) -> Solved:
+    """The least processor time of several cold solves, on one thread."""
+    words = run(BUILD / "bench" / "solver", loss, norm, PENALTY, tolerance, repeats,
                 stdin=problem.text()).split()
     return Solved(float(words[0]), float(words[1]))
 

@@ -11,13 +11,16 @@ def against_soft_impute() -> None:
     for problem, rank in [(paper_problem(), 24), (sample_round("planetlab", 5, 48000), 104)]:
         optimum = sonde(problem, tolerance=1e-4, repeats=1).objective
         peer = soft_impute(problem, optimum, rank)
-        for name, tolerance in [("proved within 0.1%", 1e-3), ("proved within 2%", 2e-2)]:
+        # Like its peer, Sonde gets the loosest setting that comes within 0.1% of the optimum.
+        enough = next(tolerance for tolerance in [0.05, 0.03, 0.02, 0.01, 0.005, 0.001]
+                      if sonde(problem, tolerance=tolerance, repeats=1).objective < 1.001 * optimum)
+        for name, tolerance in [("within 0.1%", enough), ("proved within 0.1%", 1e-3)]:
             ours = sonde(problem, tolerance=tolerance)
             rows.append([f"{problem.rows}×{problem.columns}, {len(problem.entries):,}", name,
-                         f"{1000 * ours.seconds:.1f}", f"{ours.objective / optimum - 1:.3%}",
+                         f"{1000 * ours.seconds:.1f}", f"{abs(ours.objective / optimum - 1):.3%}",
                          f"{1000 * peer.seconds:.0f}", f"{peer.objective / optimum - 1:.3%}",
                          f"{peer.seconds / ours.seconds:.0f}×"])
-    print_table(["Problem", "Sonde stops when", "Sonde, ms", "Above optimum", "softImpute, ms",
+    print_table(["Problem", "Sonde stops", "Sonde, ms", "Above optimum", "softImpute, ms",
                  "Above optimum", "Ratio"], rows)
 
 

@@ -13,7 +13,7 @@
 namespace sonde::lowrank {
 namespace {
 
-constexpr std::size_t kStepsPerDescent = 8;
+constexpr std::size_t kStepsPerDescent = 10;
 
 /// The factors W = [U; V], and the choice of how many columns they have.
 class Factors {
@@ -54,8 +54,8 @@ class Factors {
     const std::size_t used = count_above(0.02F);
     if (used < w.columns()) {
       resize(std::min(w.columns(), padded(used + 2)));
-      // A column of zeros has no gradient, and could never come back if it were needed.
-      shake(count_above(1e-5F), 1e-3F / std::sqrt(static_cast<float>(w.rows())));
+      // A column near zero has next to no gradient, and would be slow to come back if needed.
+      shake(count_above(5e-3F), 0.2F / std::sqrt(static_cast<float>(w.rows())));
     } else if (mature) {
       resize(std::min(widest_, padded(used + used / 4 + 1)));
       shake(used, 0.03F);
@@ -143,7 +143,7 @@ Solution complete(const Problem& problem, const SolverOptions& options, const So
       summary.converged = summary.lower_bound >= needed;
       if (summary.converged || last) break;
     }
-    if (std::has_single_bit(descents) || descents % 32 == 0) factors.review(descents >= 8);
+    if (std::has_single_bit(descents) || descents % 16 == 0) factors.review(descents >= 8);
   }
   const auto stretch = static_cast<float>(std::sqrt(primal.stretch));
   solution.left = factors.rows(0, problem.rows, stretch);

@@ -12,11 +12,11 @@ namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-/// Forces shrink with the square root of the entries per node, and ρ is best kept in step.
+/// Forces do not grow with the values, so ρ, a force per unit of error, shrinks as they grow.
 float penalty_for(const Pattern& pattern) {
   double squares = 0;
   for (const Entry& entry : pattern.entries) squares += entry.value * entry.value;
-  return static_cast<float>(5 / std::sqrt(2 * squares / pattern.linked_nodes));
+  return static_cast<float>(1.5 / std::sqrt(squares / pattern.entries.size()));
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ Lagrangian::Lagrangian(const Problem& problem, const Pattern& pattern,
       norm_(problem.norm),
       scale_(norm_ == Norm::kMax ? static_cast<float>(pattern.linked_nodes) / 2 : 1),
       penalty_(penalty_for(pattern)),
-      most_penalty_(5 * penalty_),
+      most_penalty_(3 * penalty_),
       mass_penalty_(duals.empty() ? 0.03F : 0.3F),
       springs_(pattern.entries.size()),
       predictions_(pattern.entries.size()),
@@ -116,7 +116,7 @@ void Lagrangian::estimate_curvature(const Matrix& w) {
   sum_links(pattern_, own, stiffness, squares, curvature_);
   for (std::size_t node = 0; node < w.rows(); ++node) {
     // The forces cancel most of the mass's curvature along the columns in use.
-    const float mass = 0.3F * std::max(masses_[node], 1.0F);
+    const float mass = 0.2F * std::max(masses_[node], 1.0F);
     for (float& cell : std::span(curvature_.row(node), w.stride())) cell += mass;
   }
 }

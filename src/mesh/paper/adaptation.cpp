@@ -17,7 +17,8 @@ double yield_of(Surprises arm) { return (arm.count + 1) / (arm.probes + 2); }
 double SplitBandit::share(double prior, double worth) const {
   constexpr double kLeast = 0.05;  // keeps both arms measured
   if (uncertain_.probes == 0 || random_.probes == 0) return prior;
-  const double matched = yield_of(uncertain_) / (yield_of(uncertain_) + worth * yield_of(random_));
+  const double ratio = worth * yield_of(random_) / yield_of(uncertain_);
+  const double matched = 1 / (1 + ratio * ratio);
   return std::clamp(matched, kLeast, 1 - kLeast);
 }
 

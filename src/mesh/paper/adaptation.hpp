@@ -17,8 +17,8 @@ struct Surprises {
   }
 };
 
-/// A two-armed bandit that splits probes between uncertain and random pairs, by probability
-/// matching: each arm's share follows its recent yield of surprises.
+/// A two-armed bandit that splits probes between uncertain and random pairs, by a softmax:
+/// each arm's share goes with the square of its recent yield of surprises.
 class SplitBandit {
  public:
   /// The share for uncertain pairs; `prior` until there is something to go on. A random

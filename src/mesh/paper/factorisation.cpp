@@ -53,7 +53,7 @@ class Factorisation final : public PaperMethod {
     if (!paper().self_calibrate) return paper().uncertain_share;
     // A random probe's surprise is a lead, worth more the more probes are left to follow it up.
     if (batches() > 0) return bandits_[1].share(paper().uncertain_share, 0.25);
-    return bandits_[0].share(paper().uncertain_share, variant_.active ? 10 : 5);
+    return bandits_[0].share(paper().uncertain_share, 5);
   }
 
   std::vector<Pair> next_batch() override {
