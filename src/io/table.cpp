@@ -68,6 +68,14 @@ std::size_t filled_cells(const Row& row) {
   return row.size() - static_cast<std::size_t>(std::ranges::count(row, std::string()));
 }
 
+/// A Prometheus series in a header, such as {job="a"}, has a brace too, but no quote after it.
+bool starts_json(std::string_view line) {
+  line = trim(line);
+  if (!line.starts_with('{')) return false;
+  line = trim(line.substr(1));
+  return line.empty() || line.starts_with('"');
+}
+
 Aliases wanted_names(const ColumnSpec& column) {
   return column.given.empty() ? column.aliases : Aliases{column.given};
 }
@@ -90,10 +98,12 @@ std::optional<std::size_t> find_column(Cells header, const Aliases& aliases) {
 }
 
 TableReader::TableReader(const std::string& path, std::vector<ColumnSpec> columns) : lines_(path) {
-  read_ahead();
+  read_ahead(kLinesAhead);
   if (ahead_.empty()) refuse_line(1, "the file is empty; expected a header and rows");
   for (ColumnSpec& column : columns) column.required = column.required || !column.given.empty();
-  if (columns.empty()) {
+  if (starts_json(ahead_.front().text)) {
+    find_json_keys(columns);
+  } else if (columns.empty()) {
     find_worded_header();
   } else {
     find_named_header(columns);
@@ -107,10 +117,10 @@ TableReader::TableReader(const std::string& path, std::vector<ColumnSpec> column
   }
 }
 
-void TableReader::read_ahead() {
+void TableReader::read_ahead(std::size_t lines) {
   std::size_t filled = 0;
   std::size_t bytes = 0;
-  for (std::string_view line; filled < kLinesAhead && bytes < kMaxLineBytes && lines_.next(line);) {
+  for (std::string_view line; filled < lines && bytes < kMaxLineBytes && lines_.next(line);) {
     const bool blank = line.find_first_not_of(" \t\r,;|\"") == std::string_view::npos;
     if (blank && ahead_.empty()) continue;
     ahead_.push_back({std::string(line), lines_.line_number()});
@@ -217,6 +227,7 @@ void TableReader::adopt_header(Row names, std::size_t lines_used) {
 }
 
 std::vector<Row> TableReader::sample() const {
+  if (json_) return json_sample();
   std::vector<Row> rows;
   for (const Line& line : ahead_) {
     Row row = split_alone(line.text, separator_);
@@ -254,6 +265,7 @@ void TableReader::split_quoted(std::string_view line) {
 }
 
 bool TableReader::next() {
+  if (json_) return next_json();
   for (std::string_view line; next_line(line);) {
     line_number_ = current_.number;
     cells_.clear();

@@ -3,13 +3,16 @@
 #include <cstddef>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/json_lines.hpp"
 #include "io/lines.hpp"
+#include "io/names.hpp"
 
 namespace sonde::io {
 
@@ -33,7 +36,8 @@ struct ColumnSpec {
 };
 
 /// Reads a table as people save it: commas, semicolons, tabs or bars; quoted cells; title rows
-/// above the header; empty rows; a repeated header, as left by joining files.
+/// above the header; empty rows; a repeated header, as left by joining files. It reads
+/// JSON Lines too.
 ///
 /// Cells are views into the read buffer. A callback parser such as libcsv copies each one, and
 /// knows no line numbers.
@@ -76,12 +80,23 @@ class TableReader {
     std::size_t number;
   };
 
+  struct Json {
+    JsonLineParser parser;
+    std::vector<JsonLineParser::Field> fields;
+    NameIndex keys;
+    bool takes_every_key = false;
+  };
+
   bool next_line(std::string_view& line);
   void split_quoted(std::string_view line);
-  void read_ahead();
+  void read_ahead(std::size_t lines);
   void find_named_header(const std::vector<ColumnSpec>& columns);
   void find_worded_header();
   void adopt_header(std::vector<std::string> names, std::size_t lines_used);
+  void find_json_keys(const std::vector<ColumnSpec>& columns);
+  void split_json(std::string_view line, std::size_t number);
+  bool next_json();
+  std::vector<std::vector<std::string>> json_sample() const;
 
   LineReader lines_;
   std::deque<Line> ahead_;  // read to find the header, and not yet returned
@@ -94,6 +109,7 @@ class TableReader {
   std::vector<std::optional<std::size_t>> positions_;
   std::vector<std::string_view> cells_;
   std::vector<std::string> unquoted_;
+  std::unique_ptr<Json> json_;  // set for JSON Lines
 };
 
 }  // namespace sonde::io
