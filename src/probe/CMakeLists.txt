@@ -1,0 +1,1 @@
+sonde_module(probe sonde_net)

@@ -1,0 +1,137 @@
+#include "probe/agent.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <random>
+
+#include "base/errors.hpp"
+#include "net/log.hpp"
+
+namespace sonde::probe {
+namespace {
+
+constexpr std::size_t kMaxHeld = 100'000;
+constexpr double kLongestWait = 20;  // under the idle limits of common proxies and NAT
+constexpr double kLongestBackoff = 3;
+
+}  // namespace
+
+Agent::Agent(net::Loop& loop, AgentOptions options, Prober prober, Ended ended)
+    : options_(std::move(options)),
+      remote_(options_.server),
+      ended_(std::move(ended)),
+      random_(std::random_device()(), std::random_device()()),
+      session_(fmt::format("{:016x}", random_.bits())),
+      client_(loop),
+      runner_(loop, std::move(prober), options_.concurrency),
+      timer_(loop) {
+  call();
+}
+
+bool Agent::out_of_patience() const {
+  return options_.once && runner_.idle() && net::steady_now() > waiting_since_ + options_.patience;
+}
+
+void Agent::call() {
+  timer_.cancel();
+  Call call{options_.name, session_, oldest_, next_};
+  const double now = net::steady_now();
+  for (std::size_t at = next_ - oldest_; at < held_.size() && call.reports.size() < kMaxReports;
+       ++at) {
+    call.reports.push_back(held_[at].report);
+    call.reports.back().age = now - held_[at].measured;
+  }
+  call.wants_work = !options_.once || probes_ == 0;
+  if (call.wants_work && runner_.idle() && call.reports.size() < kMaxReports && problem_.empty()) {
+    call.wait = options_.once ? std::min(kLongestWait, options_.patience) : kLongestWait;
+  }
+  net::HttpRequest request = remote_.request(kExchangePath, write_call(call));
+  // The server holds a reply for a few intervals at most, so a dead path is noticed soon.
+  request.timeout += std::min(call.wait, kHeldIntervals * interval_);
+  call_ = client_.send(std::move(request), [this](const net::HttpReply& reply) {
+    call_.reset();
+    try {
+      if (!reply.succeeded()) refuse("{}", remote_.problem(reply));
+      take(read_answer(reply.body));
+    } catch (const InputError& error) {
+      retry(reply, error.what());
+    }
+  });
+}
+
+void Agent::take(const Answer& answer) {
+  if (!std::exchange(problem_, "").empty()) net::log("{} is connected", options_.name);
+  if (dropped_ > 0) {
+    net::log("{} were dropped while they could not be stored",
+             io::counted(std::exchange(dropped_, 0), "result"));
+  }
+  backoff_ = 0;
+  interval_ = std::clamp(answer.interval, 0.01, kLongestWait);
+  for (; oldest_ <= answer.stored && !held_.empty(); ++oldest_) held_.pop_front();
+  next_ = std::clamp(answer.received + 1, oldest_, oldest_ + held_.size());
+  probes_ += answer.tasks.size();
+  for (const Task& task : answer.tasks) {
+    runner_.add(options_.name, task, [this, mesh = task.mesh, target = task.target](Outcome found) {
+      hold({mesh, target, std::move(found)});
+    });
+  }
+  plan_next_call();
+}
+
+void Agent::plan_next_call() {
+  const bool has_worked = options_.once && probes_ > 0;
+  if (!runner_.idle()) {
+    timer_.after(interval_, [this] { call(); });
+  } else if (has_worked && held_.empty()) {
+    net::log("{} delivered", io::counted(probes_, "result"));
+    ended_("");
+  } else if (out_of_patience()) {
+    if (!has_worked) net::log("the server had no work for {}", options_.name);
+    ended_(has_worked ? "the server did not store the results" : "");
+  } else {
+    timer_.after(has_worked && !has_unsent() ? 0.1 : 0, [this] { call(); });
+  }
+}
+
+void Agent::hold(Report report) {
+  if (!report.outcome.observed() && report.outcome.detail != local_error_) {
+    local_error_ = report.outcome.detail;
+    net::log("cannot probe {}: {}", report.target, local_error_);
+  }
+  waiting_since_ = net::steady_now();
+  held_.push_back({std::move(report), waiting_since_});
+  if (held_.size() > kMaxHeld) {
+    held_.pop_front();
+    next_ = std::max(next_, ++oldest_);
+    ++dropped_;
+  }
+  // The next batch is chosen from these results, so the last one sends them off at once.
+  if (runner_.idle() && !call_ && problem_.empty()) call();
+}
+
+void Agent::retry(const net::HttpReply& reply, const std::string& problem) {
+  const bool is_refusal = reply.status / 100 == 4;
+  if (options_.once && (is_refusal || out_of_patience())) {
+    ended_(problem);
+    return;
+  }
+  if (std::exchange(problem_, problem) != problem) net::log("{}; trying again", problem);
+  backoff_ = std::clamp(2 * backoff_, 0.1, kLongestBackoff);
+  timer_.after(backoff_ * random_.uniform(0.5, 1), [this] { call(); });
+}
+
+void run_agent(const AgentOptions& options, Commands commands) {
+  net::prepare_process();
+  net::Loop loop;
+  for (const int signal : {SIGINT, SIGTERM}) loop.on_signal(signal, [&] { loop.stop(); });
+  std::string problem;
+  const Agent agent(loop, options, make_prober(loop, std::move(commands)),
+                    [&](const std::string& found) {
+                      problem = found;
+                      loop.stop();
+                    });
+  loop.run();
+  if (!problem.empty()) throw std::runtime_error(problem);
+}
+
+}  // namespace sonde::probe
