@@ -10,4 +10,7 @@ void add_mesh_commands(Command& program, Command& simulate);
 /// segment, workload and `simulate series`.
 void add_series_commands(Command& program, Command& simulate);
 
+/// The live monitor: demo, serve, agent, their clients and tools.
+void add_monitor_commands(Command& program);
+
 }  // namespace sonde::cli

@@ -7,5 +7,6 @@ int main(int argc, char** argv) {
         program.family("simulate", "Write made-up data with known faults or changes");
     add_mesh_commands(program, simulate);
     add_series_commands(program, simulate);
+    add_monitor_commands(program);
   });
 }

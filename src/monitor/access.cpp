@@ -1,0 +1,58 @@
+#include "monitor/access.hpp"
+
+#include <absl/strings/match.h>
+
+#include "io/text.hpp"
+
+namespace sonde::monitor {
+namespace {
+
+/// A page can reach loopback from its own origin, or by having its own name resolve there.
+bool is_from_foreign_page(const net::Request& request) {
+  const std::string host = request.header("host");
+  const std::string origin = request.header("origin");
+  const std::string site = request.header("sec-fetch-site");
+  const auto place = net::parse_host_port(host);
+  return !place || !net::is_loopback(place->host) || site == "cross-site" || site == "same-site" ||
+         (!origin.empty() && origin != "http://" + host && origin != "https://" + host);
+}
+
+}  // namespace
+
+Access::Access(const std::string& tokens_file) {
+  if (!tokens_file.empty()) tokens_.emplace(tokens_file);
+}
+
+std::optional<Identity> Access::identify(const net::Request& request) const {
+  if (!tokens_) return Identity{Role::kAdmin};
+  const std::string header = request.header("authorization");
+  if (!absl::StartsWithIgnoreCase(header, "bearer ")) return std::nullopt;
+  return tokens_->find(io::trim(std::string_view(header).substr(header.find(' '))));
+}
+
+std::optional<net::Response> Access::refusal(const net::Request& request, Role role) const {
+  if (!tokens_ && is_from_foreign_page(request)) {
+    return net::error_response(403, "without tokens, only a loopback host and origin are served");
+  }
+  const std::optional<Identity> identity = identify(request);
+  if (!identity) return net::error_response(401, "a valid token is needed");
+  if (identity->role != role && identity->role != Role::kAdmin) {
+    return net::error_response(403, "this token does not allow that");
+  }
+  // A form cannot send this type, and a script on another origin must first ask, and is refused.
+  if (request.method == "POST" &&
+      !absl::StartsWithIgnoreCase(request.header("content-type"), "application/json")) {
+    return net::error_response(415, "send Content-Type: application/json");
+  }
+  return std::nullopt;
+}
+
+std::optional<net::Response> Access::refusal(const net::Request& request,
+                                             const std::string& source) const {
+  const std::optional<Identity> identity = identify(request);
+  if (identity && (identity->role == Role::kAdmin || identity->source == source))
+    return std::nullopt;
+  return net::error_response(403, "this token does not speak for " + io::quoted(source));
+}
+
+}  // namespace sonde::monitor
