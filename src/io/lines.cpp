@@ -1,16 +1,22 @@
 #include "io/lines.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/errors.hpp"
 
 namespace sonde::io {
 
-LineReader::LineReader(const std::string& path)
-    : name_(input_name(path)), input_(open_input(path)), buffer_(std::size_t{1} << 18U) {}
+LineReader::LineReader(std::string name, std::unique_ptr<Input> input)
+    : name_(std::move(name)), input_(std::move(input)), buffer_(std::size_t{1} << 18U) {}
 
 void LineReader::refuse_line(std::size_t line, std::string_view problem) const {
   refuse("{}:{}: {}", name_, line, problem);
+}
+
+std::string_view LineReader::peek() {
+  while (unread_.size() < std::size_t{64} << 10U && !ended_) refill();
+  return unread_;
 }
 
 bool LineReader::refill() {
@@ -32,7 +38,9 @@ bool LineReader::refill() {
     refuse_line(line_number_ + 1, fmt::format("the input is over {} GiB", kMaxInputBytes >> 30U));
   }
   if (added == 0) {
-    if (kept == 0) return false;
+    ended_ = true;
+    unread_ = {buffer_.data(), kept};
+    if (kept == 0 || unread_.back() == terminator_) return false;
     buffer_[kept] = terminator_;  // the last line may lack its ending
     added = 1;
   }

@@ -17,7 +17,8 @@ constexpr std::size_t kMaxInputBytes = std::size_t{256} << 30U;  // once unpacke
 /// The lines of a UTF-8 file, whatever their endings, without copying them.
 class LineReader {
  public:
-  explicit LineReader(const std::string& path);
+  explicit LineReader(const std::string& path) : LineReader(input_name(path), open_input(path)) {}
+  LineReader(std::string name, std::unique_ptr<Input> input);
 
   /// Gives the next line without its ending, valid until the next call. False at the end.
   bool next(std::string_view& line) {
@@ -32,6 +33,9 @@ class LineReader {
     ++line_number_;
     return true;
   }
+
+  /// The unread text, 64 KiB of it at least if there is that much, without consuming any.
+  std::string_view peek();
 
   /// The number of the line that `next` gave last, from 1.
   std::size_t line_number() const { return line_number_; }
@@ -50,6 +54,7 @@ class LineReader {
   std::string_view unread_;
   char terminator_ = '\n';
   bool inspected_ = false;
+  bool ended_ = false;
   std::size_t line_number_ = 0;
   std::size_t bytes_read_ = 0;
 };

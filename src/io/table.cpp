@@ -97,7 +97,8 @@ std::optional<std::size_t> find_column(Cells header, const Aliases& aliases) {
   return std::nullopt;
 }
 
-TableReader::TableReader(const std::string& path, std::vector<ColumnSpec> columns) : lines_(path) {
+TableReader::TableReader(LineReader lines, std::vector<ColumnSpec> columns)
+    : lines_(std::move(lines)) {
   read_ahead(kLinesAhead);
   if (ahead_.empty()) refuse_line(1, "the file is empty; expected a header and rows");
   for (ColumnSpec& column : columns) column.required = column.required || !column.given.empty();

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "io/json_lines.hpp"
@@ -45,7 +46,9 @@ class TableReader {
  public:
   /// The header is the first row that has the required columns. With no `columns`, it is the first
   /// full row of words; a table that starts with data gets the names "1", "2", ...
-  explicit TableReader(const std::string& path, std::vector<ColumnSpec> columns = {});
+  explicit TableReader(const std::string& path, std::vector<ColumnSpec> columns = {})
+      : TableReader(LineReader(path), std::move(columns)) {}
+  TableReader(LineReader lines, std::vector<ColumnSpec> columns);
 
   /// Where the constructor's `columns[index]` is. Always set for a required or given one.
   std::optional<std::size_t> position(std::size_t index) const { return positions_[index]; }
