@@ -1,0 +1,1 @@
+sonde_module(jobs sonde_series)

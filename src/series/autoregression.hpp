@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace sonde::series {
+
+/// Burg's reflection coefficients, for more than `order` values, about their mean.
+std::vector<double> burg(std::span<const double> values, int order);
+
+/// The coefficients of the autoregression that has these reflection coefficients.
+std::vector<double> coefficients_of(std::span<const double> reflections);
+
+/// Its autocorrelations at lags 0 .. `max_lag`.
+std::vector<double> autocorrelations_of(std::span<const double> reflections, std::size_t max_lag);
+
+/// The smallest modulus among the roots of 1 - c1 z - c2 z^2 - ...; empty if it has none.
+std::optional<double> smallest_root(std::span<const double> coefficients);
+
+}  // namespace sonde::series

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "series/ar_cost.hpp"
+#include "series/partition.hpp"
+
+namespace sonde::series {
+
+/// The breaks with the shortest code, in quadratic time.
+Breaks search_exact(const ArCost& cost);
+
+/// Nearly always the same breaks, in nearly linear time.
+Breaks search_fast(const ArCost& cost);
+
+}  // namespace sonde::series

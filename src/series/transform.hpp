@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "sonde/segmentation.hpp"
+
+namespace sonde::series {
+
+/// The points that are segmented: transformed, with the missing ones left out.
+struct Points {
+  std::vector<double> values;
+  std::vector<std::uint32_t> origins;  ///< where each begins in the input
+};
+
+Points transformed(const Series& series, Transform transform, std::size_t smoothing);
+
+}  // namespace sonde::series
