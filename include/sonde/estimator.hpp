@@ -15,7 +15,7 @@
 namespace sonde {
 
 struct EstimatorOptions {
-  std::string method = "smfa";
+  std::string method = "causes";
   std::uint64_t seed = 0;
   /// `causes`: the most batches in a round; 1 plans it all at once. 0 leaves it to the method.
   std::size_t batches = 0;

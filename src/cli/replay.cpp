@@ -40,7 +40,8 @@ void fill_defaults(Arguments& arguments) {
   if (arguments.budgets.empty()) arguments.budgets = {Budget{}};
   if (arguments.methods.empty()) {
     arguments.methods = {EstimatorOptions{}.method};
-    if (arguments.estimates.empty()) arguments.methods.insert(arguments.methods.end(), {"sweep"});
+    if (arguments.estimates.empty())
+      arguments.methods.insert(arguments.methods.end(), {"smfa", "sweep"});
   }
   if (arguments.estimates.empty()) return;
   if (arguments.methods.size() * arguments.budgets.size() * arguments.repeats > 1) {

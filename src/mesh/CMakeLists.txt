@@ -1,1 +1,2 @@
-sonde_module(mesh sonde_io $<TARGET_NAME_IF_EXISTS:sonde_lowrank>)
+find_package(Eigen3 REQUIRED)
+sonde_module(mesh sonde_io Eigen3::Eigen $<TARGET_NAME_IF_EXISTS:sonde_lowrank>)

@@ -1,5 +1,6 @@
 #include "mesh/layout.hpp"
 
+#include <numeric>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
@@ -8,6 +9,12 @@ namespace sonde::mesh {
 namespace {
 
 using Run = PairSet::Run;
+
+std::vector<std::uint32_t> unchanged(std::size_t count) {
+  std::vector<std::uint32_t> positions(count);
+  std::iota(positions.begin(), positions.end(), 0);
+  return positions;
+}
 
 bool covers(const PairSet& layout, const PairSet& pairs) {
   for (std::uint32_t source = 0; source < pairs.source_limit(); ++source) {
@@ -118,6 +125,11 @@ Move::Move(const PairSet& from, const PairSet& to, std::vector<std::uint32_t> ol
       copies_.push_back({static_cast<std::uint32_t>(*old), static_cast<std::uint32_t>(slot), 1});
     }
   });
+}
+
+Move::Move(const PairSet& from, const PairSet& to, std::size_t sources, std::size_t targets)
+    : Move(from, to, unchanged(sources), unchanged(targets)) {
+  renumbers_ = false;
 }
 
 }  // namespace sonde::mesh

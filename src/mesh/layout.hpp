@@ -39,10 +39,16 @@ class Move {
  public:
   Move(const PairSet& from, const PairSet& to, std::vector<std::uint32_t> old_sources,
        std::vector<std::uint32_t> old_targets);
+  /// To a wider layout of the same endpoints.
+  Move(const PairSet& from, const PairSet& to, std::size_t sources, std::size_t targets);
 
+  /// Whether any endpoint joined, left, moved or was relabelled. If not, only the layout grew.
+  bool renumbers() const { return renumbers_; }
+
+  /// `padding` more fresh items follow the last pair's.
   template <typename T>
-  void pairs(std::vector<T>& state, const T& fresh = {}) const {
-    std::vector<T> moved(pair_count_, fresh);
+  void pairs(std::vector<T>& state, const T& fresh = {}, std::size_t padding = 0) const {
+    std::vector<T> moved(pair_count_ + padding, fresh);
     for (const Copy& copy : copies_) std::copy_n(&state[copy.from], copy.count, &moved[copy.to]);
     state = std::move(moved);
   }
@@ -81,6 +87,7 @@ class Move {
   std::vector<std::uint32_t> old_targets_;
   std::vector<Copy> copies_;
   std::size_t pair_count_;
+  bool renumbers_ = true;
 };
 
 /// Calls `visit(first, count, slot)` for each stretch of `source`'s row in `layout` that lies

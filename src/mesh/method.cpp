@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -13,12 +12,6 @@ namespace {
 
 /// Raise it whenever any method's `persist` changes.
 constexpr int kCheckpointVersion = 1;
-
-std::vector<std::uint32_t> unchanged(std::size_t count) {
-  std::vector<std::uint32_t> positions(count);
-  std::iota(positions.begin(), positions.end(), 0);
-  return positions;
-}
 
 void refuse_repeated_names(const std::vector<Endpoint>& endpoints, const char* side) {
   const auto firsts = match_names(endpoints, endpoints);
@@ -148,7 +141,7 @@ void Method::check(Pair pair) const {
 void Method::cover(const PairSet& pairs) {
   std::optional<PairSet> wider = widened(layout_, pairs, target_count());
   if (!wider) return;
-  const Move move(layout_, *wider, unchanged(source_count()), unchanged(target_count()));
+  const Move move(layout_, *wider, source_count(), target_count());
   layout_ = std::move(*wider);
   move_state(move);
 }

@@ -39,8 +39,7 @@ class Method : public Estimator {
   /// Up to allowance_left() pairs on offer that are not taken; none ends the round's probing.
   /// Called only while some allowance is left.
   virtual std::vector<Pair> choose() = 0;
-  /// As read_row, from the results so far. Measured pairs are overwritten afterwards. Reading must
-  /// change no later output.
+  /// As read_row, from the results so far. Measured pairs are overwritten afterwards.
   virtual void estimate(Pair first, std::span<float> beliefs) = 0;
   virtual void finish_round() = 0;
   /// Lists all that outlasts a round.

@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "io/text.hpp"
+#include "mesh/causes/causes.hpp"
 #include "mesh/paper/methods.hpp"
 #include "mesh/sweep.hpp"
 #include "sonde/estimator.hpp"
@@ -18,10 +19,11 @@ struct MethodRow {
 };
 
 constexpr std::array kMethods = {
-    MethodRow{"sweep", mesh::make_sweep}, MethodRow{"ewm", mesh::make_ewm},
-    MethodRow{"ssvd", mesh::make_ssvd},   MethodRow{"tensor", mesh::make_tensor},
-    MethodRow{"mmmf", mesh::make_mmmf},   MethodRow{"mmmfa", mesh::make_mmmfa},
-    MethodRow{"smf", mesh::make_smf},     MethodRow{"smfa", mesh::make_smfa},
+    MethodRow{"causes", mesh::make_causes}, MethodRow{"sweep", mesh::make_sweep},
+    MethodRow{"ewm", mesh::make_ewm},       MethodRow{"ssvd", mesh::make_ssvd},
+    MethodRow{"tensor", mesh::make_tensor}, MethodRow{"mmmf", mesh::make_mmmf},
+    MethodRow{"mmmfa", mesh::make_mmmfa},   MethodRow{"smf", mesh::make_smf},
+    MethodRow{"smfa", mesh::make_smfa},
 };
 
 std::unique_ptr<mesh::Method> make_method(const EstimatorOptions& options) {

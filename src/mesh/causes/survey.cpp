@@ -1,0 +1,215 @@
+#include "mesh/causes/survey.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "base/parallel.hpp"
+
+// One pass over the offer that keeps nothing per pair: each row is scored into a small buffer, and
+// only what clears a bar is looked at one by one.
+
+namespace sonde::mesh::causes {
+namespace {
+
+/// The rows are cut into this many bands and each row into as many stretches. Each band nominates a
+/// pair for every target, and each stretch one for its source.
+constexpr std::size_t kBands = 4;
+/// Below this many pairs, threads and a trial pass cost more than they save.
+constexpr std::size_t kSmallOffer = 50'000;
+constexpr float kClosed = -1;
+
+struct Query {
+  const Scene& scene;
+  const OpenPairs& open;
+  Setting setting;
+  bool is_by_age;
+};
+
+/// Surveys some rows, on one thread.
+class Surveyor {
+ public:
+  /// Keeps the `count` best of the pairs whose worth is above `bar`.
+  Surveyor(const Query& query, std::size_t count, float bar)
+      : query_(query), loader_(query.scene), count_(count), bar_(bar) {}
+
+  void survey(std::size_t first, std::size_t end, std::size_t step, bool nominates) {
+    if (nominates) {
+      column_bars_.assign(query_.scene.targets.size() + PairMemory::kPadding, kClosed);
+      column_nominees_.assign(query_.scene.targets.size(), {{kNone, kNone}, 0, 0});
+    }
+    for (std::size_t source = first; source < end; source += step) {
+      if (query_.open.offer.row(source).empty()) continue;
+      score_row(source);
+      collect();
+      if (nominates) nominate();
+    }
+    if (!nominates) return;
+    std::ranges::copy_if(column_nominees_, std::back_inserter(nominees),
+                         [](const Candidate& nominee) { return nominee.pair.source != kNone; });
+  }
+
+  std::vector<Candidate> best;
+  std::vector<Candidate> nominees;
+
+ private:
+  void score_row(std::uint32_t source) {
+    const auto& [offer, ledger, barred] = query_.open;
+    const Row& row = loader_.load(source, offer);
+    source_ = source;
+    length_ = row.count;
+    worths_ = loader_.outputs(kWorthCount);
+    stride_ = loader_.stride();
+    if (found_.size() < length_) found_.resize(length_);
+    if (query_.is_by_age) {
+      age_row(row, query_.setting, worths_);
+    } else {
+      appraise_row(row, query_.setting, worths_, stride_);
+    }
+
+    const auto runs = offer.row(source);
+    for (std::size_t run = 1; run < runs.size() && loader_.is_consecutive(); ++run) {
+      for (auto target = runs[run - 1].end(); target < runs[run].first; ++target) close(target);
+    }
+    for (const Ledger::Entry& entry : ledger.row(source)) close(entry.target);
+    for (const Pair pair : std::ranges::equal_range(barred, source, {}, &Pair::source)) {
+      close(pair.target);
+    }
+  }
+
+  void close(std::uint32_t target) {
+    const std::uint32_t at = loader_.position(target);
+    if (at == kNone) return;
+    for (const Worth worth : {kOwnWorth, kForSource, kForTarget}) of(worth)[at] = kClosed;
+  }
+
+  void collect() {
+    for (const std::uint32_t at :
+         std::span(found_).first(find_above(of(kOwnWorth), length_, bar_, found_.data()))) {
+      best.push_back({{source_, loader_.target(at)}, of(kOwnWorth)[at], 0});
+    }
+    if (best.size() < 2 * count_ + 64) return;
+    keep_best(best, count_);
+    // Just below the least, so that a tie is settled by keep_best, whatever the order of rows.
+    bar_ = std::nextafter(best.back().worth, kClosed);
+  }
+
+  void nominate() {
+    const std::size_t stretch = piece_count(length_, kBands);
+    for (std::size_t first = 0; first < length_; first += stretch) {
+      const std::size_t at =
+          first + find_largest(of(kForSource) + first, std::min(stretch, length_ - first));
+      if (of(kOwnWorth)[at] != kClosed) nominees.push_back(nominee(at));
+    }
+    const auto offer_to_column = [&](std::size_t at) {
+      const std::uint32_t target = loader_.target(at);
+      if (of(kForTarget)[at] <= column_bars_[target]) return;
+      column_bars_[target] = of(kForTarget)[at];
+      column_nominees_[target] = nominee(at);
+    };
+    if (loader_.is_consecutive()) {
+      const float* const bars = &column_bars_[loader_.target(0)];
+      const std::size_t hits = find_above(of(kForTarget), length_, bars, found_.data());
+      std::ranges::for_each(std::span(found_).first(hits), offer_to_column);
+    } else {
+      for (std::size_t at = 0; at < length_; ++at) offer_to_column(at);
+    }
+  }
+
+  float* of(Worth worth) const { return worths_ + worth * stride_; }
+  Candidate nominee(std::size_t at) const {
+    return {{source_, loader_.target(at)}, of(kOwnWorth)[at], of(kLever)[at]};
+  }
+
+  const Query& query_;
+  RowLoader loader_;
+  std::size_t count_;
+  float bar_;
+  std::vector<std::uint32_t> found_;
+  std::vector<float> column_bars_;
+  std::vector<Candidate> column_nominees_;
+
+  // Of the current row.
+  std::uint32_t source_ = 0;
+  std::size_t length_ = 0;
+  float* worths_ = nullptr;
+  std::size_t stride_ = 0;
+};
+
+/// A bar that somewhat more than `count` pairs should clear, judged from a sample of the rows.
+float trial_bar(const Query& query, std::size_t count, float least) {
+  constexpr std::size_t kStep = 23;
+  const std::size_t wanted = 3 * count / (2 * kStep) + 32;
+  Surveyor surveyor(query, wanted, least);
+  surveyor.survey(query.setting.round % kStep, query.open.offer.source_limit(), kStep, false);
+  if (surveyor.best.size() < wanted) return least;
+  keep_best(surveyor.best, wanted);
+  return std::nextafter(surveyor.best.back().worth, least);
+}
+
+/// Returns the best by worth; adds the endpoints' nominees, if asked.
+std::vector<Candidate> survey(const Query& query, std::size_t count, float least,
+                              std::vector<Candidate>* nominees) {
+  const std::size_t sources = query.open.offer.source_limit();
+  const std::size_t band = piece_count(sources, kBands);
+  const bool is_small = query.open.offer.size() < kSmallOffer;
+  std::vector<Candidate> best;
+  for (float bar = is_small ? least : trial_bar(query, count, least);; bar = least) {
+    std::vector<Surveyor> surveyors(is_small ? 1 : kBands, Surveyor(query, count, bar));
+    const auto survey_band = [&](std::size_t index) {
+      surveyors[index % surveyors.size()].survey(
+          index * band, std::min((index + 1) * band, sources), 1, nominees != nullptr);
+    };
+    if (is_small) {
+      for (std::size_t index = 0; index < kBands; ++index) survey_band(index);
+    } else {
+      parallel_each(kBands, survey_band);
+    }
+    best.clear();
+    for (const Surveyor& surveyor : surveyors) {
+      best.insert(best.end(), surveyor.best.begin(), surveyor.best.end());
+      if (nominees != nullptr) {
+        nominees->insert(nominees->end(), surveyor.nominees.begin(), surveyor.nominees.end());
+      }
+    }
+    if (best.size() >= count || bar == least) break;
+    nominees = nullptr;  // they do not depend on the bar
+  }
+  keep_best(best, count);
+  return best;
+}
+
+}  // namespace
+
+void keep_best(std::vector<Candidate>& candidates, std::size_t count) {
+  if (count == 0) candidates.clear();
+  if (candidates.empty()) return;
+  const auto last = candidates.begin() + (std::min(count, candidates.size()) - 1);
+  std::ranges::nth_element(candidates, last, [](const Candidate& a, const Candidate& b) {
+    return a.worth != b.worth ? a.worth > b.worth : a.pair < b.pair;
+  });
+  candidates.erase(last + 1, candidates.end());
+}
+
+std::vector<Candidate> find_oldest(const Scene& scene, const OpenPairs& open, std::size_t count,
+                                   float least_age) {
+  if (count == 0) return {};
+  return survey({scene, open, scene.setting, true}, count, least_age - 0.005F, nullptr);
+}
+
+std::vector<Candidate> find_worthiest(const Scene& scene, const OpenPairs& open, std::size_t count,
+                                      float salt) {
+  Query query{scene, open, scene.setting, false};
+  query.setting.salt = salt;
+  std::vector<Candidate> nominees;
+  std::vector<Candidate> candidates = survey(query, count, kClosed, &nominees);
+  candidates.insert(candidates.end(), nominees.begin(), nominees.end());
+  // Of a pair that is there twice, the one with a lever stays.
+  std::ranges::sort(candidates, [](const Candidate& a, const Candidate& b) {
+    return std::tie(a.pair, b.lever) < std::tie(b.pair, a.lever);
+  });
+  candidates.erase(std::ranges::unique(candidates, {}, &Candidate::pair).begin(), candidates.end());
+  return candidates;
+}
+
+}  // namespace sonde::mesh::causes
