@@ -33,12 +33,19 @@ struct Dropped {
   double work = 0;  ///< seconds of running time, as far as it is known
 };
 
+/// The lines that were passed over for one reason. They are not jobs.
+struct Skipped {
+  std::string reason;
+  std::size_t lines = 0;
+};
+
 struct JobLog {
   std::vector<Site> sites;  ///< the one with the most work first
   std::size_t jobs = 0;     ///< read, the dropped ones included
   double work = 0;          ///< their seconds of running time
   double last_accept = 0;   ///< where the log stops knowing of new jobs
   std::vector<Dropped> dropped = {};
+  std::vector<Skipped> skipped = {};
   std::vector<std::string> notes = {};  ///< what was assumed, for the user
 };
 
@@ -50,11 +57,12 @@ struct JobLogOptions {
   std::string start_column = {};
   std::string end_column = {};
   Spelling spelling = {};
+  std::string columns = {};  ///< of sacct output without a header, as given to its --format
 };
 
 std::vector<std::string> job_formats();
 
-/// Reads schedulers' logs as one. "-" is standard input.
+/// Reads schedulers' logs as one, in which each job counts once. "-" is standard input.
 JobLog read_jobs(std::span<const std::string> paths, const JobLogOptions& options = {});
 
 enum class Measure {

@@ -51,6 +51,9 @@ void add_reading_options(Command& command, JobLogOptions& reading) {
         .value_name("NAME")
         .group("Input");
   }
+  command.text("--columns", reading.columns, "The columns of sacct output that has no header")
+      .value_name("NAME,...")
+      .group("Input");
   command.spelling_options(reading.spelling);
 }
 

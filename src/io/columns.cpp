@@ -62,11 +62,8 @@ double NumberColumn::read() {
 TimeColumn::TimeColumn(const TableReader& table, std::size_t column, const Spelling& spelling)
     : TwoWayColumn(table, column, static_cast<Way>(spelling.date_order), Way::kOpen,
                    "could have the day or the month first; "
-                   "say which with --date-order day-first or --date-order month-first") {
-  if (!absl::LoadTimeZone(spelling.timezone, &zone_)) {
-    refuse("unknown time zone {}; expected a name such as Europe/Paris", quoted(spelling.timezone));
-  }
-}
+                   "say which with --date-order day-first or --date-order month-first"),
+      zone_(load_zone(spelling.timezone)) {}
 
 double TimeColumn::read() {
   const std::string_view text = cell();

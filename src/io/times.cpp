@@ -9,6 +9,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/errors.hpp"
 #include "io/numbers.hpp"
 #include "io/text.hpp"
 
@@ -164,6 +165,14 @@ class DateScanner {
 };
 
 }  // namespace
+
+absl::TimeZone load_zone(const std::string& name) {
+  absl::TimeZone zone;
+  if (!absl::LoadTimeZone(name, &zone)) {
+    refuse("unknown time zone {}; expected a name such as Europe/Paris", quoted(name));
+  }
+  return zone;
+}
 
 DateReadings parse_date(std::string_view text, const absl::TimeZone& zone) {
   return DateScanner(text, zone).read();

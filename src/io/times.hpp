@@ -10,6 +10,9 @@ namespace sonde::io {
 
 // Times are seconds since the Unix epoch, and durations are seconds, both as doubles.
 
+/// Refuses a name that is not in the system's time zone database.
+absl::TimeZone load_zone(const std::string& name);
+
 /// What a date such as 01/02/2024 could mean. Most spellings read the same both ways.
 struct DateReadings {
   std::optional<double> day_first;

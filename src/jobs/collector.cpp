@@ -6,21 +6,53 @@
 #include <cmath>
 #include <utility>
 
+#include "jobs/fields.hpp"
 #include "jobs/workload.hpp"
 
 namespace sonde::jobs {
 namespace {
 
 constexpr std::string_view kLacksTime = "lack a timestamp";
+constexpr std::string_view kRepeat = "repeat another record";
 
 }  // namespace
+
+bool Collector::is_repeat(std::string_view site, const Record& record) {
+  if (record.identity != 0) return !ended_.insert(record.identity).second;
+  if (!has_several_files_) return false;
+  // Within a file, jobs that look alike are different jobs. Between files they are an overlap.
+  Lookalikes& alike =
+      lookalikes_[identity(site, record.accept, record.start, record.end, record.runtime)];
+  if (std::exchange(alike.file, file_number_) != file_number_) alike.in_file = 0;
+  if (++alike.in_file <= alike.kept) return true;
+  ++alike.kept;
+  return false;
+}
+
+void Collector::add_attempt(std::string_view site, const Record& record) {
+  if (std::isnan(record.end)) {
+    unended_.push_back(record.identity);  // another file may know its end
+  } else if (std::isnan(record.start)) {
+    drop(is_repeat(site, record) ? kRepeat : "never started");
+  } else {
+    add(site, record);
+  }
+}
+
+void Collector::skip(std::string_view reason) {
+  auto rule = std::ranges::find(log_.skipped, reason, &Skipped::reason);
+  if (rule == log_.skipped.end()) rule = log_.skipped.insert(rule, {std::string(reason)});
+  ++rule->lines;
+}
 
 void Collector::add(std::string_view site, const Record& record) {
   const double runtime = std::isnan(record.runtime) ? record.end - record.start : record.runtime;
   const bool has_wait = !std::isnan(record.accept) && !std::isnan(record.start);
   const double begin = std::isnan(record.start) ? record.accept : record.start;
   file_has_waits_ = file_has_waits_ || has_wait;
-  if (std::isnan(runtime) || std::isnan(begin)) {
+  if (is_repeat(site, record)) {
+    drop(kRepeat);
+  } else if (std::isnan(runtime) || std::isnan(begin)) {
     drop(kLacksTime, runtime);
   } else if (runtime < 0 || record.start < record.accept) {
     drop("have their times out of order", runtime);
@@ -76,6 +108,9 @@ void Collector::end_file() {
 }
 
 JobLog Collector::finish() {
+  for (const std::uint64_t job : unended_) {
+    drop(job == 0 || ended_.insert(job).second ? "had not ended" : kRepeat);
+  }
   std::erase_if(log_.sites, [](const Site& site) { return site.jobs.empty(); });
   std::vector<std::pair<double, Site>> ranked;
   for (Site& site : log_.sites) {

@@ -21,6 +21,10 @@ struct Format {
 /// The first that recognises a file reads it. A table comes last, and says what it lacks.
 constexpr std::array kFormats = {
     Format{"swf", jobs::is_swf, jobs::read_swf},
+    Format{"pbs", jobs::is_pbs, jobs::read_pbs},
+    Format{"gridengine", jobs::is_grid_engine, jobs::read_grid_engine},
+    Format{"htcondor", jobs::is_htcondor, jobs::read_htcondor},
+    Format{"sacct", jobs::is_sacct, jobs::read_sacct},
     Format{"table", [](std::string_view) { return true; }, jobs::read_job_table},
 };
 
@@ -45,10 +49,12 @@ std::vector<std::string> job_formats() {
 }
 
 JobLog read_jobs(std::span<const std::string> paths, const JobLogOptions& options) {
-  jobs::Collector collector(options);
+  jobs::Collector collector(options, paths.size());
+  const std::string given =
+      options.format.empty() && !options.columns.empty() ? "sacct" : options.format;
   for (const std::string& path : paths) {
     io::LineReader lines(path);
-    const Format& format = format_of(lines, options.format);
+    const Format& format = format_of(lines, given);
     collector.begin_file(lines.name());
     format.read(std::move(lines), options, collector);
     collector.end_file();

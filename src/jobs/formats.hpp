@@ -13,6 +13,18 @@ namespace sonde::jobs {
 bool is_swf(std::string_view start);
 void read_swf(io::LineReader lines, const JobLogOptions& options, Collector& collector);
 
+bool is_sacct(std::string_view start);
+void read_sacct(io::LineReader lines, const JobLogOptions& options, Collector& collector);
+
+bool is_pbs(std::string_view start);
+void read_pbs(io::LineReader lines, const JobLogOptions& options, Collector& collector);
+
+bool is_grid_engine(std::string_view start);
+void read_grid_engine(io::LineReader lines, const JobLogOptions& options, Collector& collector);
+
+bool is_htcondor(std::string_view start);
+void read_htcondor(io::LineReader lines, const JobLogOptions& options, Collector& collector);
+
 void read_job_table(io::LineReader lines, const JobLogOptions& options, Collector& collector);
 
 }  // namespace sonde::jobs

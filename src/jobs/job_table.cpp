@@ -13,7 +13,7 @@
 namespace sonde::jobs {
 namespace {
 
-enum Column { kAccept, kStart, kEnd, kSite };
+enum Column { kAccept, kStart, kEnd, kSite, kId };
 
 std::vector<io::ColumnSpec> wanted_columns(const JobLogOptions& options) {
   const bool by_column = options.by != "site" && options.by != "none";
@@ -31,7 +31,16 @@ std::vector<io::ColumnSpec> wanted_columns(const JobLogOptions& options) {
           {{"site", "site name", "Name of CE", "CE", "CE name", "computing element", "cluster"},
            "--by",
            by_column ? options.by : "",
-           false}};
+           false},
+          {{"JobID", "JobIDRaw"}, "", "", false}};
+}
+
+/// Whether a row is a step of the job above, as in sacct's output after a spreadsheet has saved it.
+bool is_step(std::string_view id, std::string& job_above) {
+  if (id.size() > job_above.size() && id.starts_with(job_above) && id[job_above.size()] == '.')
+    return true;
+  job_above = id;
+  return false;
 }
 
 }  // namespace
@@ -48,7 +57,12 @@ void read_job_table(io::LineReader lines, const JobLogOptions& options, Collecto
   io::NameIndex names;
   std::vector<std::uint32_t> sites;
   const std::optional<std::size_t> site = table.position(kSite);
+  std::string job_above;
   while (table.next()) {
+    if (table.position(kId) && is_step(table[*table.position(kId)], job_above)) {
+      collector.skip("are steps of a job");
+      continue;
+    }
     for (const Column column : {kAccept, kStart, kEnd}) {
       times[column].push_back(readers[column] ? readers[column]->read() : kUnknown);
     }

@@ -90,6 +90,9 @@ std::string workload_json(const JobLog& log, std::span<const SiteRegimes> sites,
   for (const Dropped& rule : log.dropped) {
     json["dropped"].push_back({{"reason", rule.reason}, {"jobs", rule.jobs}, {"work", rule.work}});
   }
+  json["skipped"] = Json::array();
+  for (const Skipped& rule : log.skipped)
+    json["skipped"].push_back({{"reason", rule.reason}, {"lines", rule.lines}});
   json.update(settings_json(options.segment));
   const Units units{options.segment.transform, options.measure == Measure::kWorkload};
   for (const SiteRegimes& site : sites) {

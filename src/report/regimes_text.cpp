@@ -140,6 +140,10 @@ std::string dropped_text(const JobLog& log) {
                         percent(static_cast<double>(rule.jobs), static_cast<double>(log.jobs)),
                         percent(rule.work, log.work));
   }
+  for (const Skipped& rule : log.skipped) {
+    text +=
+        fmt::format("Passed over lines that {}: {}.\n", rule.reason, io::with_commas(rule.lines));
+  }
   for (const std::string& note : log.notes) text += fmt::format("Note: {}.\n", io::printable(note));
   return text;
 }
