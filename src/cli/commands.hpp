@@ -10,6 +10,9 @@ void add_mesh_commands(Command& program, Command& simulate);
 /// segment, workload and `simulate series`.
 void add_series_commands(Command& program, Command& simulate);
 
+/// `import prometheus`.
+void add_import_commands(Command& program);
+
 /// The live monitor: demo, serve, agent, their clients and tools.
 void add_monitor_commands(Command& program);
 

@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
         program.family("simulate", "Write made-up data with known faults or changes");
     add_mesh_commands(program, simulate);
     add_series_commands(program, simulate);
+    add_import_commands(program);
     add_monitor_commands(program);
   });
 }

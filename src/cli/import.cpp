@@ -1,0 +1,124 @@
+#include "prometheus/import.hpp"
+
+#include <absl/strings/str_split.h>
+#include <absl/time/clock.h>
+
+#include <cmath>
+#include <memory>
+
+#include "base/errors.hpp"
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+#include "io/numbers.hpp"
+#include "io/text.hpp"
+#include "io/times.hpp"
+
+namespace sonde::cli {
+namespace {
+
+using prometheus::ImportOptions;
+
+struct Arguments {
+  ImportOptions options;
+  std::optional<double> start;
+  std::optional<double> end;
+  double last = 0;
+  double step = 60;
+  std::string output = "-";
+};
+
+auto time_into(std::optional<double>& time) {
+  return [&time](const std::string& text) {
+    const io::DateReadings date = io::parse_date(text, absl::UTCTimeZone());
+    time = io::parse_plain_number(text);
+    if (time) time = io::unix_seconds(*time);
+    if (date.day_first && date.day_first == date.month_first) time = date.day_first;
+    if (!time || !(std::abs(*time) < 1e11))
+      refuse("expected a time such as 2024-01-31T12:00:00Z, or a Unix time");
+  };
+}
+
+auto labels_into(std::vector<std::string>& labels) {
+  return [&labels](const std::string& text) { labels = absl::StrSplit(text, ','); };
+}
+
+void run(Arguments& arguments) {
+  if (arguments.start && arguments.last > 0) refuse("give --start or --last, not both");
+  const auto milliseconds = [](double seconds) {
+    return std::llround(1000 * std::min(seconds, 1e11));
+  };
+  const double end = arguments.end.value_or(absl::ToDoubleSeconds(absl::Now() - absl::UnixEpoch()));
+  const double length = arguments.last > 0 ? arguments.last : 86400;
+  ImportOptions& options = arguments.options;
+  options.query.end = milliseconds(end);
+  options.query.start = milliseconds(arguments.start.value_or(std::max(0.0, end - length)));
+  options.query.step = milliseconds(arguments.step);
+  for (const std::string& input :
+       {options.server.token_file, options.server.basic_auth_file, options.server.ca_file}) {
+    io::refuse_overwriting(arguments.output, input);
+  }
+
+  io::Output out(arguments.output);
+  const prometheus::ImportSummary summary = [&] {
+    Progress progress("Importing");
+    options.on_progress = [&](double share) { progress.update(share); };
+    return prometheus::import(options, out);
+  }();
+  out.commit();
+  tell_user(fmt::format("imported {} of {} series", io::counted(summary.samples, "sample"),
+                        io::with_commas(summary.series)));
+  for (const std::string& note : summary.notes) tell_user(note);
+}
+
+}  // namespace
+
+void add_import_commands(Command& program) {
+  using Shape = ImportOptions::Shape;
+  const auto arguments = std::make_shared<Arguments>();
+  ImportOptions& options = arguments->options;
+  Command command = program.family("import", "Fetch a trace or series from another system")
+                        .subcommand("prometheus", "Write a Prometheus query's history as CSV");
+  command.text("--url", options.server.url, "The server, such as http://localhost:9090")
+      .value_name("URL")
+      .required();
+  command
+      .text("--query", options.query.expression,
+            "A selector gives the stored samples; any other expression is evaluated at each --step")
+      .value_name("PROMQL")
+      .required();
+  command.duration("--last", arguments->last, "How far back from the end to go")
+      .shown_default("1d");
+  command.parsed("--start", time_into(arguments->start), "The first moment, in place of --last")
+      .value_name("DATE");
+  command.parsed("--end", time_into(arguments->end), "The last moment")
+      .value_name("DATE")
+      .shown_default("now");
+  command.duration("--step", arguments->step, "Time between the values of an expression");
+  command.choice("--as", options.shape, {{"trace", Shape::kTrace}, {"series", Shape::kSeries}},
+                 "What to write (default: a trace for probe_success, and otherwise series)");
+  command
+      .parsed("--source-label", labels_into(options.source_labels),
+              "Names a probe's source (default: source, prober or job)")
+      .value_name("LABEL,...");
+  command
+      .parsed("--target-label", labels_into(options.target_labels),
+              "Names a probe's target (default: target or instance)")
+      .value_name("LABEL,...");
+  command.text("--output", arguments->output, "Where to write").value_name("FILE");
+  command.text("--token-file", options.server.token_file, "Holds a bearer token")
+      .value_name("FILE")
+      .group("Access");
+  command.text("--basic-auth-file", options.server.basic_auth_file, "Holds user:password")
+      .value_name("FILE")
+      .group("Access");
+  command.text("--ca-file", options.server.ca_file, "The authority of the server's certificate")
+      .value_name("FILE")
+      .group("Access");
+  command.duration("--timeout", options.server.timeout, "For each request").group("Access");
+  command.footer(
+      "Example: sonde import prometheus --url http://localhost:9090 --query probe_success --last "
+      "7d > trace.csv");
+  command.action([arguments] { run(*arguments); });
+}
+
+}  // namespace sonde::cli
