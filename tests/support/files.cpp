@@ -44,6 +44,8 @@ std::string read_file(const std::string& path) {
   return content.str();
 }
 
+std::string source_dir() { return SONDE_SOURCE_DIR; }
+
 std::string real_data(const std::string& name) {
   const char* const folder = std::getenv("SONDE_DATA");
   const fs::path path =

@@ -15,6 +15,9 @@ std::string write_file(const std::string& name, std::string_view content);
 
 std::string read_file(const std::string& path);
 
+/// The root of the checkout.
+std::string source_dir();
+
 /// The path of a file of real data, kept outside the project; empty if it is not there.
 /// The folder is $SONDE_DATA, or ../shared/data beside the checkout.
 std::string real_data(const std::string& name);
