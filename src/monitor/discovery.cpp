@@ -110,7 +110,8 @@ void Discovery::refresh(Followed& followed) {
 }
 
 void Discovery::update(Followed& followed, const std::function<std::vector<Member>()>& read) {
-  bool changed = !followed.members && followed.problem.empty();
+  const bool is_first_try = !followed.members && followed.problem.empty();
+  bool changed = false;
   try {
     std::vector<Member> members = read();
     for (const Member& member : members) {
@@ -131,7 +132,7 @@ void Discovery::update(Followed& followed, const std::function<std::vector<Membe
   }
   followed.request.reset();
   followed.timer.after(followed.feed.refresh, [this, &followed] { refresh(followed); });
-  if (changed) changed_(followed.mesh);
+  if (changed || is_first_try) changed_(followed.mesh);
 }
 
 bool Discovery::has_tried(const std::string& mesh) const {

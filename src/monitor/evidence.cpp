@@ -168,7 +168,7 @@ void Evidence::end_round_for(Record& record) {
     ++record.bursts;
     ++bursts_;
   }
-  std::shift_right(record.past.begin(), record.past.end(), 1);
+  std::ranges::rotate(record.past, record.past.end() - 1);
   record.past[0] = tally;
 }
 

@@ -12,7 +12,6 @@
 namespace sonde::monitor {
 namespace {
 
-constexpr double kNearlyAll = 0.8;
 constexpr std::size_t kGoodRounds = 2;
 constexpr std::size_t kGoodRoundsIfFlapping = 6;
 constexpr std::uint32_t kGoodRoundsForPair = 3;
@@ -28,27 +27,6 @@ Pair pair_between(Side side, std::uint32_t endpoint, std::uint32_t peer) {
   return side == kSources ? Pair{endpoint, peer} : Pair{peer, endpoint};
 }
 
-bool is_stale(std::uint64_t last_round, const Situation& mesh) {
-  return last_round == 0 || last_round + 2 <= mesh.round.number;
-}
-
-/// Of the endpoints probed lately, those whose last probe failed.
-struct Failing {
-  Failing(std::span<const Record> records, const Situation& mesh) {
-    for (const Record& record : records) {
-      if (is_stale(record.last_round, mesh)) continue;
-      ++probed;
-      if (record.failing_since > 0) since.push_back(record.failing_since);
-    }
-    std::ranges::sort(since);
-  }
-
-  double share() const { return static_cast<double>(since.size()) / std::max(probed, 1); }
-
-  int probed = 0;
-  std::vector<double> since;
-};
-
 std::string describe(const Record& record, Side side, const std::string& name) {
   Tally lately = record.now;
   lately.failures += record.past[0].failures;
@@ -63,37 +41,41 @@ std::string describe(const Record& record, Side side, const std::string& name) {
                      name_of(record.reason).phrase);
 }
 
+/// The failing pairs of each endpoint on one side, but for those of targets that have gathered
+/// theirs.
+std::map<std::string, std::vector<Finding>> pairs_by_endpoint(
+    const std::vector<Finding>& found, Side side, const std::set<std::string>& gathered) {
+  std::map<std::string, std::vector<Finding>> by_endpoint;
+  for (const Finding& finding : found) {
+    const Part& part = finding.part;
+    if (part.kind != Kind::kPair || finding.in_maintenance || gathered.contains(part.target))
+      continue;
+    by_endpoint[side == kSources ? part.source : part.target].push_back(finding);
+  }
+  std::erase_if(by_endpoint,
+                [](const auto& entry) { return entry.second.size() < kPairsThatMakeAnEndpoint; });
+  return by_endpoint;
+}
+
 /// Adds a finding for each endpoint that many failing pairs share, so that they are one incident.
 void gather_pairs(std::vector<Finding>& found) {
-  std::set<Part> known;
-  for (const Finding& finding : found) known.insert(finding.part);
-  std::set<Part> gathered;
+  std::set<std::string> gathered;
   for (const Side side : {kTargets, kSources}) {
-    std::map<std::string, std::vector<Finding>> by_endpoint;
-    for (const Finding& finding : found) {
-      const Part& part = finding.part;
-      if (part.kind != Kind::kPair || finding.in_maintenance) continue;
-      if (gathered.contains(part_of(kTargets, part.target))) continue;
-      by_endpoint[side == kSources ? part.source : part.target].push_back(finding);
-    }
-    for (const auto& [name, pairs] : by_endpoint) {
-      if (pairs.size() < kPairsThatMakeAnEndpoint) continue;
-      const std::size_t proven = std::ranges::count_if(pairs, &Finding::confirmed);
+    for (const auto& [name, pairs] : pairs_by_endpoint(found, side, gathered)) {
+      gathered.insert(name);
       const Part part = part_of(side, name);
-      gathered.insert(part);
-      if (known.contains(part)) {
-        const auto own = std::ranges::find(found, part, &Finding::part);
-        if (own->confirmed) continue;
-        found.erase(own);
-      }
-      found.push_back(
-          {.part = part,
-           .confirmed = proven >= kPairsThatMakeAnEndpoint,
-           .since = std::ranges::min(pairs, {}, &Finding::since).since,
-           .stale = std::ranges::all_of(pairs, &Finding::stale),
-           .by_pairs = true,
-           .summary = fmt::format("{} keeps failing with {} of its {}", name, pairs.size(),
-                                  side == kTargets ? "sources" : "targets")});
+      const auto own = std::ranges::find(found, part, &Finding::part);
+      if (own != found.end() && own->confirmed) continue;
+      const std::size_t proven = std::ranges::count_if(pairs, &Finding::confirmed);
+      if (own != found.end()) found.erase(own);
+      found.emplace_back() = {
+          .part = part,
+          .confirmed = proven >= kPairsThatMakeAnEndpoint,
+          .since = std::ranges::min(pairs, {}, &Finding::since).since,
+          .stale = std::ranges::all_of(pairs, &Finding::stale),
+          .by_pairs = true,
+          .summary = fmt::format("{} keeps failing with {} of its {}", name, pairs.size(),
+                                 side == kTargets ? "sources" : "targets")};
     }
   }
 }
@@ -135,38 +117,10 @@ std::vector<Finding> Findings::judge(const Situation& mesh, std::span<const Samp
 }
 
 std::optional<Finding> Findings::judge_mesh(const Situation& mesh, bool ends_round) {
-  const Failing sources(evidence_.records(kSources), mesh);
-  const Failing targets(evidence_.records(kTargets), mesh);
-  const double share = std::min(sources.share(), targets.share());
-  const std::size_t enough = std::clamp(mesh.roster.target_count() / 2, 2U, 20U);
-  const Tally round = evidence_.round_tally();
-  const double results = round.failures + round.successes;
-  const double position = static_cast<double>(mesh.round.number) +
-                          (ends_round ? 1 : (mesh.now.wall - mesh.round.start) / mesh.round.length);
-  const bool is_down = share >= kNearlyAll && targets.since.size() >= enough;
-  if (is_down && !mesh_down_from_) {
-    mesh_down_from_ = position;
-    mesh_down_since_ = targets.since[targets.since.size() / 10];
-  }
-  if (share < 0.5) mesh_down_from_.reset();
-  if (ends_round && results > 0) {
-    mesh_good_rounds_ = round.successes >= 0.3 * results ? mesh_good_rounds_ + 1 : 0;
-  }
-  if (std::cmp_greater_equal(mesh_good_rounds_, kGoodRounds) && !is_down) confirmed_.erase(Part{});
-  if (!mesh_down_from_ && !confirmed_.contains(Part{})) return std::nullopt;
-
-  const auto all_rest = [](const std::vector<bool>& side) {
-    return std::ranges::count(side, false) == 0;
-  };
-  Finding finding{
-      .part = {},
-      .since = mesh_down_since_,
-      .in_maintenance = std::ranges::any_of(mesh.resting, all_rest),
-      .stale = targets.probed == 0,
-      .summary = fmt::format("nearly every pair failed at once; {} of {} probed are failing",
-                             targets.since.size(), io::counted(targets.probed, "target"))};
-  settle(finding, is_down && position - *mesh_down_from_ >= 1 && round.failures >= 2 &&
-                      round.failures >= kNearlyAll * results);
+  Finding finding = outage_.judge(mesh, evidence_, ends_round);
+  if (outage_.has_ended()) confirmed_.erase(finding.part);
+  if (!outage_.is_suspected() && !confirmed_.contains(finding.part)) return std::nullopt;
+  settle(finding, outage_.is_proven());
   return finding;
 }
 
@@ -212,7 +166,7 @@ std::optional<Finding> Findings::judge_endpoint(const Situation& mesh, Side side
   Finding finding{.part = part_of(side, name),
                   .since = record.failing_since > 0 ? record.failing_since : mesh.now.wall,
                   .in_maintenance = mesh.resting[side][endpoint],
-                  .stale = is_stale(record.last_round, mesh),
+                  .stale = mesh.is_stale(record.last_round),
                   .flapping = record.relapses() >= 2};
   const std::size_t good_rounds = finding.flapping ? kGoodRoundsIfFlapping : kGoodRounds;
   if (record.failing_since == 0 && !record.now.bad() &&
@@ -259,7 +213,7 @@ void Findings::judge_pairs(const Situation& mesh, Found& found) {
                     .since = record.since,
                     .in_maintenance =
                         mesh.resting[kSources][pair.source] || mesh.resting[kTargets][pair.target],
-                    .stale = is_stale(record.last_round + 1, mesh)};
+                    .stale = mesh.is_stale(record.last_round + 1)};
     if (record.successes >= kGoodRoundsForPair) {
       confirmed_.erase(finding.part);
       evidence_.pairs().erase(entry);

@@ -8,25 +8,9 @@
 #include "base/random.hpp"
 #include "monitor/evidence.hpp"
 #include "monitor/incident.hpp"
-#include "monitor/presence.hpp"
-#include "sonde/diagnosis.hpp"
+#include "monitor/outage.hpp"
 
 namespace sonde::monitor {
-
-/// A mesh as it stands, for judging.
-struct Situation {
-  const MeshConfig& config;
-  const Roster& roster;
-  Round round;
-  Moment now;
-  std::span<const Presence> presence;
-  /// The sources that take part in this round's plan.
-  const std::vector<bool>& planned;
-  /// By side, the endpoints in a maintenance window.
-  const std::array<std::vector<bool>, 2>& resting;
-  /// What the estimator suspects.
-  std::span<const Fault> faults;
-};
 
 /// Decides which parts of a mesh are suspected and which confirmed. The estimator can raise a
 /// suspicion, but only evidence confirms one, and only successes clear what was confirmed.
@@ -70,9 +54,7 @@ class Findings {
   Evidence evidence_;
   std::map<Part, double> confirmed_;  // with its first sign
   std::vector<Suspect> suspects_;
-  std::optional<double> mesh_down_from_;  // in rounds
-  double mesh_down_since_ = 0;
-  int mesh_good_rounds_ = 0;
+  Outage outage_;
 };
 
 }  // namespace sonde::monitor

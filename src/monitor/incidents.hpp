@@ -1,14 +1,13 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "base/random.hpp"
-#include "monitor/incident.hpp"
-#include "monitor/roster.hpp"
 #include "monitor/round.hpp"
+#include "monitor/sorting.hpp"
 
 namespace sonde::monitor {
 
@@ -34,14 +33,8 @@ class Incidents {
   std::vector<Incident> open() const;
 
  private:
-  using Key = std::pair<Kind, std::string>;
-  struct Open {
-    Incident incident;
-    std::uint64_t whole_at = 0;         ///< the last round in which its cause was there in full
-    std::map<Part, double> everyone{};  ///< every member that it has had
-  };
-  class Sorting;
-
+  static std::optional<Change> refresh(Open& open, const Cause& cause, double wall);
+  const char* resolution_of(const Open& ended, const Roster& roster, const Round& round) const;
   static Change resolve(Open open, const std::string& resolution, double wall);
 
   std::string mesh_;

@@ -18,8 +18,8 @@ constexpr std::size_t kRecentSamples = 200'000;
 
 Mesh::Mesh(MeshConfig config, Recorder& recorder, Moment now, std::uint64_t seed)
     : recorder_(recorder), random_(seed), incidents_(config.name) {
-  Recorder::Memory memory = recorder.recall(
-      {.method = "sweep", .seed = seed, .batches = Plan(config, Roster()).most_batches});
+  Recorder::Memory memory =
+      recorder.recall({.seed = seed, .batches = Plan(config, Roster()).most_batches});
   estimator_ = std::move(memory.estimator);
   round_.number = memory.last_round;
   for (const Incident& incident : memory.open_incidents) {
@@ -71,6 +71,7 @@ double Mesh::advance(Moment now) {
     summary_.lateness = now.steady - due;
     const bool is_late = summary_.lateness > kLateShare * round_.length;
     if (is_late) ++totals_.late_rounds;
+    if (!is_late) closed_due_ = due;
     if (summary_.lateness > round_.length) {
       for (Presence& presence : presence_) presence.excuse(now.steady);
     }
@@ -82,6 +83,12 @@ double Mesh::advance(Moment now) {
   round_.start = now.wall - (now.steady - start_);
   if (slot_ < plan_.batches && now.steady >= next_slot()) run_slot(now);
   return slot_ < plan_.batches ? next_slot() : end();
+}
+
+void Mesh::note_caught_up(Moment now) {
+  if (!closed_due_) return;
+  summary_.lateness = now.steady - *std::exchange(closed_due_, std::nullopt);
+  if (summary_.lateness > kLateShare * summary_.round.length) ++totals_.late_rounds;
 }
 
 void Mesh::begin_round(double start, Moment now) {

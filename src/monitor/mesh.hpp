@@ -92,6 +92,8 @@ class Mesh {
 
   /// Does what is due, and returns the steady time at which more will be.
   double advance(Moment now);
+  /// Says when the work of `advance` was over, which counts towards a round being late.
+  void note_caught_up(Moment now);
   /// Ends the current round early, for good.
   void stop(Moment now);
   /// Stops, and closes the incidents as removed.
@@ -168,7 +170,8 @@ class Mesh {
   // The current round.
   Round round_;
   bool in_round_ = false;
-  double start_ = 0;  // steady
+  double start_ = 0;                  // steady
+  std::optional<double> closed_due_;  // if the round before has just closed on time
   std::size_t slot_ = 0;
   std::vector<bool> planned_;
   std::vector<std::size_t> shares_;  // of the sources that are not planned for, until they call

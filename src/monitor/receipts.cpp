@@ -34,8 +34,13 @@ std::uint64_t Receipts::stored(Sender sender) {
   const auto found = entries_.find(sender);
   if (found == entries_.end()) return 0;
   Entry& entry = found->second;
-  if (entry.stored < entry.received && store_.health().committed >= entry.ticket)
-    entry.stored = entry.received;
+  if (entry.stored == entry.received) return entry.stored;
+  const std::uint64_t committed = store_.health().committed;
+  if (committed >= entry.marked_ticket) {
+    entry.stored = std::max(entry.stored, std::exchange(entry.marked, entry.received));
+    entry.marked_ticket = entry.ticket;
+  }
+  if (committed >= entry.ticket) entry.stored = entry.received;
   return entry.stored;
 }
 

@@ -30,6 +30,9 @@ class Receipts {
     std::uint64_t stored = 0;
     std::uint64_t ticket = 0;  // of the commit that has `received`
     std::int64_t generation = -1;
+    // An earlier `received` and its ticket, so that a sender that never pauses is acknowledged too.
+    std::uint64_t marked = 0;
+    std::uint64_t marked_ticket = 0;
   };
 
   Store& store_;

@@ -10,6 +10,7 @@ namespace sonde::monitor {
 namespace {
 
 constexpr double kTick = 0.05;
+constexpr std::size_t kTicksPerCommit = 5;  // each commit waits for the disk, and wears it
 
 }  // namespace
 
@@ -77,6 +78,7 @@ void Server::update_mesh(const std::string& name) {
 void Server::advance() {
   const double due = monitor_.advance(now());
   hand_out_work();
+  for (Mesh* const mesh : monitor_.meshes()) mesh->note_caught_up(now());
   round_timer_.after(due - net::steady_now(), [this] { advance(); });
 }
 
@@ -86,7 +88,7 @@ void Server::hand_out_work() {
 }
 
 void Server::tick() {
-  monitor_.commit();
+  if (++ticks_ % kTicksPerCommit == 0) monitor_.commit();
   api_.release();
   tick_timer_.after(kTick, [this] { tick(); });
 }

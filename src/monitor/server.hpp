@@ -38,6 +38,7 @@ class Server {
   net::HttpServer http_;
   net::Timer round_timer_;
   net::Timer tick_timer_;
+  std::size_t ticks_ = 0;
 };
 
 }  // namespace sonde::monitor

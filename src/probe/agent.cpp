@@ -29,7 +29,18 @@ Agent::Agent(net::Loop& loop, AgentOptions options, Prober prober, Ended ended)
 }
 
 bool Agent::out_of_patience() const {
-  return options_.once && runner_.idle() && net::steady_now() > waiting_since_ + options_.patience;
+  return options_.once && lots_.empty() && net::steady_now() > waiting_since_ + options_.patience;
+}
+
+/// How long the server may hold a call: until some mesh's last results are about to be ready.
+double Agent::time_to_spare() const {
+  if (lots_.empty()) {
+    if (!options_.once) return kLongestWait;
+    return probes_ > 0 ? 0 : std::min(kLongestWait, options_.patience);
+  }
+  double spare = kLongestWait;
+  for (const auto& [mesh, lot] : lots_) spare = std::min(spare, lot.last_start - net::steady_now());
+  return spare > 2 * interval_ ? spare - interval_ : 0;
 }
 
 void Agent::call() {
@@ -42,9 +53,8 @@ void Agent::call() {
     call.reports.back().age = now - held_[at].measured;
   }
   call.wants_work = !options_.once || probes_ == 0;
-  if (call.wants_work && runner_.idle() && call.reports.size() < kMaxReports && problem_.empty()) {
-    call.wait = options_.once ? std::min(kLongestWait, options_.patience) : kLongestWait;
-  }
+  if (call.reports.size() < kMaxReports && problem_.empty()) call.wait = time_to_spare();
+  call_may_be_held_ = call.wait > 0;
   net::HttpRequest request = remote_.request(kExchangePath, write_call(call));
   // The server holds a reply for a few intervals at most, so a dead path is noticed soon.
   request.timeout += std::min(call.wait, kHeldIntervals * interval_);
@@ -71,17 +81,19 @@ void Agent::take(const Answer& answer) {
   next_ = std::clamp(answer.received + 1, oldest_, oldest_ + held_.size());
   probes_ += answer.tasks.size();
   for (const Task& task : answer.tasks) {
+    Lot& lot = lots_[task.mesh];
+    lot = {lot.count + 1, std::max(lot.last_start, net::steady_now() + task.delay)};
     runner_.add(options_.name, task, [this, mesh = task.mesh, target = task.target](Outcome found) {
       hold({mesh, target, std::move(found)});
     });
   }
-  plan_next_call();
+  plan_next_call(answer.tasks.empty() && call_may_be_held_);
 }
 
-void Agent::plan_next_call() {
+void Agent::plan_next_call(bool at_once) {
   const bool has_worked = options_.once && probes_ > 0;
-  if (!runner_.idle()) {
-    timer_.after(interval_, [this] { call(); });
+  if (!lots_.empty()) {
+    timer_.after(at_once ? 0 : interval_, [this] { call(); });
   } else if (has_worked && held_.empty()) {
     net::log("{} delivered", io::counted(probes_, "result"));
     ended_("");
@@ -98,6 +110,8 @@ void Agent::hold(Report report) {
     local_error_ = report.outcome.detail;
     net::log("cannot probe {}: {}", report.target, local_error_);
   }
+  const bool ends_lot = --lots_[report.mesh].count == 0;
+  if (ends_lot) lots_.erase(report.mesh);
   waiting_since_ = net::steady_now();
   held_.push_back({std::move(report), waiting_since_});
   if (held_.size() > kMaxHeld) {
@@ -106,7 +120,7 @@ void Agent::hold(Report report) {
     ++dropped_;
   }
   // The next batch is chosen from these results, so the last one sends them off at once.
-  if (runner_.idle() && !call_ && problem_.empty()) call();
+  if (ends_lot && !call_ && problem_.empty()) call();
 }
 
 void Agent::retry(const net::HttpReply& reply, const std::string& problem) {

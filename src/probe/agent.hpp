@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <string>
 
 #include "base/random.hpp"
@@ -35,11 +36,18 @@ class Agent {
     double measured;
   };
 
+  /// A mesh's probes that have not ended.
+  struct Lot {
+    std::size_t count = 0;
+    double last_start = 0;
+  };
+
   void call();
+  double time_to_spare() const;
   void take(const Answer& answer);
   void hold(Report report);
   void retry(const net::HttpReply& reply, const std::string& problem);
-  void plan_next_call();
+  void plan_next_call(bool at_once);
   bool has_unsent() const { return next_ < oldest_ + held_.size(); }
   bool out_of_patience() const;
 
@@ -53,6 +61,8 @@ class Agent {
   net::Timer timer_;
   net::Pending call_;
 
+  std::map<std::string, Lot> lots_;
+  bool call_may_be_held_ = false;
   std::deque<Held> held_;
   std::uint64_t oldest_ = 1;  // the number of held_[0]
   std::uint64_t next_ = 1;    // the first that the server has not received

@@ -34,8 +34,6 @@ class Runner {
   /// For the probes that start from now on.
   void use(Prober prober) { prober_ = std::move(prober); }
 
-  bool idle() const { return waiting_.empty() && running_.empty(); }
-
  private:
   struct Waiting {
     std::string source;

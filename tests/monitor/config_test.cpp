@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <atomic>
+#include <filesystem>
 
 #include "monitor/discovery.hpp"
 #include "monitor/serve.hpp"
@@ -75,6 +76,14 @@ TEST(Config, ReadsAFileAsPeopleSaveItAndHonoursLongAndShortTimeouts) {
     EXPECT_DOUBLE_EQ(config.meshes.at(0).probe.timeout, seconds);
     EXPECT_EQ(config.listen.text(), "127.0.0.1:9470");
   }
+}
+
+TEST(Config, TheExamplesAreValid) {
+  const auto examples = std::filesystem::path(test::source_dir()) / "examples";
+  for (const char* const name : {"loopback.yml", "storage.yml", "file-copy.yml"}) {
+    EXPECT_GT(check(examples / name).meshes.at(0).probes, 0) << name;
+  }
+  EXPECT_TRUE(read_agent_config(examples / "file-copy-agent.yml").contains("copy"));
 }
 
 /// Follows a mesh's feeds.

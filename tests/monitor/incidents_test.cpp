@@ -100,6 +100,27 @@ TEST(Incidents, NearlyEveryPairFailingIsOneIncident) {
   }
 }
 
+TEST(Incidents, NearlyEveryPairFailingIsOneIncidentUnderATinyBudgetToo) {
+  MeshConfig config = grid(200, 200);
+  config.budget = Budget{.count = 100};
+  EXPECT_THAT(pages_of(config, [](const SimulatedProbe& probe) { return probe.time > 5.7; }),
+              ElementsAre("mesh m"));
+}
+
+TEST(Incidents, WhatOutlastsAMomentOfTotalFailureIsStillPaged) {
+  for (const auto& [sources, targets] : {std::pair(1, 2), {1, 4}, {1, 5}, {4, 4}, {30, 30}}) {
+    for (int dead = 1; dead < targets; dead += 1 + targets / 10) {
+      Simulation world(grid(sources, targets));
+      world.fails = [&](const SimulatedProbe& probe) {
+        return probe.time >= 3 && (probe.time < 4 || number_in(probe.target) < dead);
+      };
+      world.run(12);
+      EXPECT_THAT(world.pages(), testing::Not(IsEmpty()))
+          << sources << "x" << targets << " " << dead;
+    }
+  }
+}
+
 TEST(Incidents, ADeadNodeThatIsAgentAndTargetIsOneIncident) {
   for (const int size : {2, 3, 30}) {
     MeshConfig config = grid(size, size);
