@@ -10,7 +10,7 @@ namespace sonde::io {
 inline std::optional<double> parse_plain_number(std::string_view text) {
   double value = 0;
   const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  const auto [stop, error] = std::from_chars(end - text.size(), end, value);
   if (error != std::errc() || stop != end) return std::nullopt;
   return value;
 }
