@@ -20,3 +20,8 @@ foreach(folder IN LISTS folders)
   add_dependencies(${folder}_tests sonde_cli)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endforeach()
+
+# For scripts/fuzz, which configures with Clang.
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/libfuzzer.cpp fuzz/targets.cpp ../src/prometheus/selector.cpp)
+target_include_directories(fuzzer PRIVATE .)
+target_link_libraries(fuzzer PRIVATE sonde_jobs sonde_mesh -fsanitize=fuzzer)

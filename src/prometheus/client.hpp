@@ -3,12 +3,11 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "net/http_client.hpp"
+#include "prometheus/selector.hpp"
 
 namespace sonde::prometheus {
 
@@ -41,9 +40,6 @@ struct Query {
   Milliseconds end = 0;
   Milliseconds step = 60'000;  ///< for an expression that is not a plain selector
 };
-
-/// Whether an expression only picks stored series, as `up` and `up{job="a"}` do.
-bool is_plain_selector(std::string_view expression);
 
 /// Reads ranges of any length through Prometheus's HTTP API.
 class Client {
