@@ -28,17 +28,25 @@ Pair pair_between(Side side, std::uint32_t endpoint, std::uint32_t peer) {
 }
 
 std::string describe(const Record& record, Side side, const std::string& name) {
+  // From its first bad round that is remembered.
   Tally lately = record.now;
-  lately.failures += record.past[0].failures;
-  lately.successes += record.past[0].successes;
-  if (lately.failures == 0) {
-    return fmt::format("{} {}", name,
-                       lately.successes > 0 ? "is answering probes again" : "awaits probes");
+  Tally sum = record.now;
+  for (const Tally& tally : record.past) {
+    sum = {sum.successes + tally.successes, sum.failures + tally.failures};
+    if (tally.bad()) lately = sum;
   }
-  return fmt::format("{} {} {} of its last {}; {}", name,
-                     side == kTargets ? "failed" : "could not complete", lately.failures,
-                     io::counted(lately.failures + lately.successes, "probe"),
-                     name_of(record.reason).phrase);
+  const char* const verb = side == kTargets ? "failed" : "could not complete";
+  const std::string_view reason = name_of(record.reason).phrase;
+  if (record.run.failures > 0 && record.run.failures >= lately.failures) {
+    return fmt::format(
+        "{} {} its last {}; {}", name, verb,
+        record.run.failures > 1 ? io::counted(record.run.failures, "probe") : "probe", reason);
+  }
+  if (lately.failures == 0) {
+    return fmt::format("{} {}", name, sum.successes > 0 ? "is working again" : "awaits probes");
+  }
+  return fmt::format("{} {} {} of its last {}; {}", name, verb, lately.failures,
+                     io::counted(lately.failures + lately.successes, "probe"), reason);
 }
 
 /// The failing pairs of each endpoint on one side, but for those of targets that have gathered

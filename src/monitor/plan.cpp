@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "io/text.hpp"
+#include "probe/runner.hpp"
 #include "sonde/estimator.hpp"
 
 namespace sonde::monitor {
@@ -44,7 +45,7 @@ Plan::Plan(const MeshConfig& config, const Roster& roster) : pairs(roster.pairs(
   spread = std::max(slot - timeout, slot / 3);
 
   // Batches are uneven, and a target under suspicion draws more than its share.
-  const double turns = std::max(1.0, spread / timeout);
+  const double turns = std::max(1.0, spread / (timeout * (1 + probe::Runner::kEarlyShare)));
   const double wanted = std::min<double>(
       roster.source_count(), 3 * target_share(*this, roster) / static_cast<double>(batches));
   max_per_target =

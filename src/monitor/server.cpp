@@ -64,9 +64,10 @@ void Server::follow_meshes() {
 void Server::update_mesh(const std::string& name) {
   if (!discovery_.has_tried(name)) return;
   try {
-    monitor_.set_mesh(
-        discovery_.with_members(*std::ranges::find(config_.meshes, name, &MeshConfig::name)),
-        now());
+    const MeshConfig mesh =
+        discovery_.with_members(*std::ranges::find(config_.meshes, name, &MeshConfig::name));
+    monitor_.set_mesh(mesh, now());
+    if (!mesh.feeds.empty()) workable_plan(mesh);  // it runs all the same, but not in silence
   } catch (const InputError& error) {
     net::log("{}", error.what());
   }

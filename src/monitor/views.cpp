@@ -78,6 +78,18 @@ Json mesh_json(Mesh& mesh, const Discovery& discovery, Moment now) {
           {"discovery_problems", discovery.problems(mesh.config().name)}};
 }
 
+std::vector<Incident> incidents_of(const Mesh& mesh, Pair pair) {
+  const auto takes_in_pair = [&](const Part& part) {
+    return (part.source.empty() || part.source == mesh.roster().source_name(pair.source)) &&
+           (part.target.empty() || part.target == mesh.roster().target_name(pair.target));
+  };
+  std::vector<Incident> incidents = mesh.incidents();
+  std::erase_if(incidents, [&](const Incident& incident) {
+    return std::ranges::none_of(incident.members, takes_in_pair, &Incident::Member::part);
+  });
+  return incidents;
+}
+
 /// The latest results that `picks` takes, latest first.
 template <typename Picks>
 Json probes_json(const Mesh& mesh, Picks picks) {
@@ -181,6 +193,7 @@ std::string explanation_json(Mesh& mesh, Pair pair, Moment now) {
        {"source_silent", mesh.is_absent(pair.source, now)},
        {"source_error", text_or_null(mesh.presence(pair.source).error())},
        {"target_last_failure", text_or_null(mesh.last_failure(pair.target))},
+       {"incidents", incident_list(incidents_of(mesh, pair))},
        {"causes", causes},
        {"probes", probes_json(mesh, [&](Pair other) { return other == pair; })},
        {"source_probes",

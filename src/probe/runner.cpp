@@ -1,12 +1,12 @@
 #include "probe/runner.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace sonde::probe {
 namespace {
 
-/// Probes that are due within one tick start together: waking costs as much CPU as a TCP probe.
-constexpr double kTick = 0.025;
+constexpr double kLongestTick = 0.25;
 
 }  // namespace
 
@@ -15,7 +15,8 @@ Runner::Runner(net::Loop& loop, Prober prober, std::size_t concurrency)
 
 void Runner::add(const std::string& source, Task task, Finished finished) {
   const double now = net::steady_now();
-  const double due = std::floor((now + task.delay) / kTick) * kTick;
+  const double tick = std::clamp(kEarlyShare * task.spec->timeout, 1e-3, kLongestTick);
+  const double due = std::floor((now + task.delay) / tick) * tick;
   const double expiry = now + task.expires;
   const auto added =
       waiting_.emplace(due, Waiting{source, std::move(task), expiry, std::move(finished)});

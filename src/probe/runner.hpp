@@ -27,6 +27,9 @@ class Runner {
  public:
   using Finished = std::function<void(Outcome)>;
   static constexpr std::size_t kDefaultConcurrency = 256;
+  /// A probe may start this share of its timeout early, along with others: waking the process
+  /// costs more CPU than a probe does.
+  static constexpr double kEarlyShare = 0.25;
 
   Runner(net::Loop& loop, Prober prober, std::size_t concurrency = kDefaultConcurrency);
 

@@ -185,10 +185,14 @@ std::string explanation_text(const std::string& json) {
                   text(pair.at("mesh")), text(pair.at("verdict")), basis_of(pair));
   if (!pair.at("source_error").is_null())
     out += fmt::format("The source reports: {}\n", text(pair.at("source_error")));
+  for (const Json& incident : pair.at("incidents")) {
+    out += fmt::format("Confirmed since {}: {}\n", to_the_second(incident.at("confirmed_at")),
+                       text(incident.at("summary")));
+  }
   for (const Json& cause : pair.at("causes")) {
     const double probability = cause.at("probability");
-    if (probability < 0.01) continue;
-    out += fmt::format("{:.0f}% likely at fault: {} {}\n", 100 * probability,
+    if (probability < 0.05) continue;
+    out += fmt::format("Inferred to be at fault, {:.0f}% likely: {} {}\n", 100 * probability,
                        text(cause.at("kind")), text(cause.at("subject")));
   }
   if (pair.at("verdict") == "fail" && !pair.at("target_last_failure").is_null()) {

@@ -64,7 +64,7 @@ TEST(Serve, ProbesFromEveryKindOfSourceAndAnswersItsClients) {
   EXPECT_THAT(run_program(server.command({"status"})).out,
               testing::ContainsRegex("confirmed +m +target .* t0 failed"));
   EXPECT_THAT(run_program(server.command({"explain", "lyon", "t0"})).out,
-              HasSubstr("lyon -> t0 in m: fail"));
+              testing::ContainsRegex("lyon -> t0 in m: fail.*Confirmed since"));
   EXPECT_THAT(run_program(server.command({"probe", "paris", "t0"})).out,
               HasSubstr("fail, status, HTTP status 503"));
   EXPECT_EQ(run_program(server.command({"explain", "paris", "t9"})).status, 2);

@@ -1,6 +1,7 @@
 #include "probe/probe.hpp"
 
 #include <gmock/gmock.h>
+#include <netinet/in.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -130,15 +131,17 @@ TEST(Dns, AsksTheTargetAndChecksItsAnswer) {
 }
 
 TEST(Icmp, EchoesOrNamesTheRemedy) {
-  const auto echoes_or_explains = [] {
+  const auto check = [] {
+    const bool is_allowed = net::Descriptor(::socket(AF_INET, SOCK_DGRAM, IPPROTO_ICMP)) ||
+                            net::Descriptor(::socket(AF_INET, SOCK_RAW, IPPROTO_ICMP));
     const Outcome outcome = run({.kind = "icmp"}, "127.0.0.1");
-    return outcome.ok() ||
-           (!outcome.observed() && outcome.detail.find("ping_group_range") != std::string::npos);
+    EXPECT_EQ(outcome.reason, is_allowed ? Reason::kNone : Reason::kLocal);
+    EXPECT_THAT(outcome.detail, HasSubstr(is_allowed ? "" : "ping_group_range"));
   };
-  EXPECT_TRUE(echoes_or_explains());
+  check();
   if (::geteuid() != 0) return;
   ASSERT_EQ(::seteuid(65534), 0);
-  EXPECT_TRUE(echoes_or_explains());
+  check();
   ASSERT_EQ(::seteuid(0), 0);
 }
 
