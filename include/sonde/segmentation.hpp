@@ -34,6 +34,9 @@ struct SegmentTests {
   std::optional<double> ljung_box;        ///< small: the residuals are still correlated
   std::optional<double> dufour_roy;       ///< the same, by ranks
   std::optional<double> phillips_perron;  ///< small: the segment has no unit root
+
+  std::size_t residuals = 0;                       ///< how many were tested
+  std::vector<double> residual_correlations = {};  ///< at lags from 1 on, 20 at most
 };
 
 /// One regime. Indices count points of the input; the model describes the transformed series.

@@ -24,12 +24,25 @@ std::optional<double> p_value(const std::optional<TestResult>& result) {
   return result ? std::optional(result->p_value) : std::nullopt;
 }
 
+std::vector<double> correlations_by_lag(std::vector<double> values) {
+  const std::size_t lags = std::min<std::size_t>(kMaxOrder, values.size() / 4);
+  if (lags == 0) return {};
+  remove_mean(values);
+  const std::span<const double> all = values;
+  const double total = dot(all, all);
+  std::vector<double> correlations;
+  for (std::size_t lag = 1; lag <= lags && total > 0; ++lag) {
+    correlations.push_back(dot(all.first(all.size() - lag), all.subspan(lag)) / total);
+  }
+  return correlations;
+}
+
 SegmentTests run_tests(std::span<const double> values, std::span<const double> coefficients) {
   const std::vector<double> residuals = prediction_errors(values, coefficients);
   const std::size_t order = coefficients.size();
   const std::size_t lags = order + std::min<std::size_t>(10, residuals.size() / 5);
   return {p_value(ljung_box(residuals, lags, order)), p_value(dufour_roy(residuals, lags, order)),
-          p_value(phillips_perron(values))};
+          p_value(phillips_perron(values)), residuals.size(), correlations_by_lag(residuals)};
 }
 
 /// How well a stretch fixes its own figures.
