@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "cli/mesh_commands.hpp"
+#include "cli/report_option.hpp"
 #include "cli/terminal.hpp"
 #include "io/text.hpp"
 #include "io/times.hpp"
@@ -22,6 +23,7 @@ struct Arguments {
   std::size_t next = 0;
   bool faults = false;
   std::string explain;
+  std::string report;
   bool json = false;
 };
 
@@ -65,6 +67,8 @@ void run_complete(const Arguments& arguments) {
   if ((arguments.next > 0 && diagnoses) || (arguments.faults && !arguments.explain.empty())) {
     refuse("give only one of --next, --faults and --explain");
   }
+  const report::HtmlReport page(arguments.report, {arguments.input.path},
+                                {arguments.input.labels, arguments.pairs});
   Trace trace = arguments.input.read();
   if (trace.rounds.size() > 1 && mesh::is_staggered(trace)) {
     tell_user(
@@ -78,6 +82,7 @@ void run_complete(const Arguments& arguments) {
 
   io::Output out;
   const double time = trace.rounds.back().time;
+  if (page) page.completion(completion, time);
   if (diagnoses) {
     out.write(diagnose(completion.estimator(), arguments));
   } else if (arguments.next > 0 && arguments.json) {
@@ -114,6 +119,7 @@ void add_complete(Command& program) {
   command.text("--explain", arguments->explain, "Print why one pair is as it is instead")
       .value_name("SOURCE,TARGET");
   command.json_option(arguments->json);
+  report_option(command, arguments->report);
   arguments->input.declare(command);
   add_estimator_flags(command, arguments->estimator);
   command.footer("Example: sonde complete probes.csv --faults");

@@ -3,6 +3,7 @@
 
 #include "base/errors.hpp"
 #include "cli/mesh_commands.hpp"
+#include "cli/report_option.hpp"
 #include "cli/terminal.hpp"
 #include "report/evaluation.hpp"
 
@@ -13,6 +14,7 @@ struct Arguments {
   TraceInput input;
   ExperimentOptions options;
   long warmup = -1;  // until given
+  std::string report;
   bool json = false;
 };
 
@@ -21,6 +23,7 @@ void run(const Arguments& arguments) {
   if (options.replay.estimator.paper.smooth) {
     refuse("--smooth is not for experiment, whose Tables 7 and 10 have the smoothed methods");
   }
+  const report::HtmlReport page(arguments.report, {arguments.input.path}, {arguments.input.labels});
   const Trace trace = arguments.input.read();
   options.replay.warmup =
       arguments.warmup >= 0 ? arguments.warmup : std::min<std::size_t>(20, trace.rounds.size() / 3);
@@ -30,6 +33,7 @@ void run(const Arguments& arguments) {
     return run_experiment(trace, options);
   }();
   for (const std::string& note : experiment.notes) tell_user(note);
+  if (page) page.experiment(report::experiment_json(experiment));
   print_result(arguments.json ? report::experiment_json(experiment)
                               : report::experiment_text(experiment));
 }
@@ -54,6 +58,7 @@ void add_experiment(Command& program) {
   command.integer("--repeats", options.repeats, 1, 1000, "Run this many seeds");
   command.flag("--tune", options.tune, "Choose each method's parameters on the warm-up rounds");
   command.json_option(arguments->json);
+  report_option(command, arguments->report);
   arguments->input.declare(command);
   arguments->input.declare_filters(command);
   add_estimator_flags(command, options.replay.estimator);

@@ -9,6 +9,7 @@
 #include "base/errors.hpp"
 #include "base/parallel.hpp"
 #include "cli/mesh_commands.hpp"
+#include "cli/report_option.hpp"
 #include "cli/terminal.hpp"
 #include "report/mesh_tables.hpp"
 #include "sonde/experiment.hpp"
@@ -23,6 +24,7 @@ struct Arguments {
   std::vector<Budget> budgets;
   std::size_t repeats = 1;
   std::string estimates;
+  std::string report;
   bool tune = false;
   bool json = false;
 };
@@ -89,7 +91,7 @@ PaperOptions tuned(const Trace& trace, ReplayOptions options, const Arguments& a
 
 /// Methods run one after another, so that each one's time is its own; seeds run side by side.
 std::vector<ReplaySummary> run_all(const Trace& trace, const Arguments& arguments,
-                                   report::EstimateWriter* writer,
+                                   report::EstimateWriter* writer, report::ReplayFilm* film,
                                    std::vector<std::string>& notes) {
   std::vector<ReplaySummary> runs(arguments.methods.size() * arguments.budgets.size() *
                                   arguments.repeats);
@@ -110,6 +112,12 @@ std::vector<ReplaySummary> run_all(const Trace& trace, const Arguments& argument
       parallel_each(arguments.repeats, [&](std::size_t repeat) {
         ReplayOptions seeded = options;
         seeded.estimator.seed += repeat;
+        if (film != nullptr && repeat == 0) {
+          seeded.on_round = [&](const ReplayedRound& round) {
+            film->add(round);
+            options.on_round(round);
+          };
+        }
         next[repeat] = replay(trace, seeded);
       });
       next += arguments.repeats;
@@ -120,18 +128,23 @@ std::vector<ReplaySummary> run_all(const Trace& trace, const Arguments& argument
 
 void run_replay(Arguments& arguments) {
   fill_defaults(arguments);
+  const report::HtmlReport page(arguments.report, {arguments.input.path},
+                                {arguments.input.labels, arguments.estimates});
   const Trace trace = arguments.input.read();
   std::vector<std::string> notes = check(trace, arguments);
+  report::ReplayFilm film(trace, arguments.options.warmup,
+                          arguments.methods.size() * arguments.budgets.size());
   std::vector<ReplaySummary> runs;
   if (arguments.estimates.empty()) {
-    runs = run_all(trace, arguments, nullptr, notes);
+    runs = run_all(trace, arguments, nullptr, page ? &film : nullptr, notes);
   } else {
     io::Output out(arguments.estimates);
     report::EstimateWriter writer(out, trace.endpoints);
-    runs = run_all(trace, arguments, &writer, notes);
+    runs = run_all(trace, arguments, &writer, page ? &film : nullptr, notes);
     out.commit();
-    if (arguments.estimates == "-") return;
   }
+  if (page) page.replay(trace, runs, notes, film);
+  if (arguments.estimates == "-") return;
   print_result(arguments.json ? report::replay_json(trace, runs, notes)
                               : report::replay_text(trace, runs));
 }
@@ -161,6 +174,7 @@ void add_replay(Command& program) {
   command.flag("--tune", arguments->tune,
                "Choose the parameters of the paper's methods on the warm-up rounds");
   command.json_option(arguments->json);
+  report_option(command, arguments->report);
   arguments->input.declare(command);
   arguments->input.declare_filters(command);
   add_estimator_flags(command, arguments->options.estimator);

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "base/errors.hpp"
+#include "cli/report_option.hpp"
 #include "cli/series_commands.hpp"
 #include "cli/terminal.hpp"
 #include "io/output.hpp"
@@ -18,9 +19,11 @@ struct WorkloadCall {
   WorkloadOptions options;
   double smoothing = 6 * 3600;
   std::string series_path;
+  std::string report_path;
   bool json = false;
 
   std::string run() {
+    const report::HtmlReport page(report_path, paths, {series_path});
     for (const std::string& path : paths) io::refuse_overwriting(series_path, path);
     options.segment.smoothing =
         static_cast<std::size_t>(std::clamp(std::round(smoothing / options.step), 1.0, 1e9));
@@ -28,6 +31,7 @@ struct WorkloadCall {
     const JobLog log = read_jobs(paths, reading);
     if (log.jobs == 0) refuse("the log has no jobs");
     const std::vector<SiteRegimes> sites = find_site_regimes(log, options);
+    if (page) page.workload(log, sites, options);
     if (!series_path.empty()) report::write_site_series(series_path, sites, options.measure);
     if (series_path == "-") return "";
     return (json ? report::workload_json : report::workload_text)(log, sites, options);
@@ -72,6 +76,7 @@ void add_workload(Command& program) {
   command.text("--series", call->series_path, "Also write the series as CSV; - prints only that")
       .value_name("FILE");
   command.json_option(call->json);
+  report_option(command, call->report_path);
   command.footer("Example: sonde workload jobs.swf.gz --series workload.csv");
   command.action([call] { print_result(call->run()); });
 }

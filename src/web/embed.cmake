@@ -1,0 +1,30 @@
+# Writes assets.cpp from the folder WEB. The modules of a script are joined into one, without their
+# imports and exports, so their top-level names must differ. That is all the bundling there is.
+
+function(read_files result)
+  set(all "")
+  foreach(path IN LISTS ARGN)
+    file(READ ${path} text)
+    string(APPEND all "${text}\n")
+  endforeach()
+  set(${result} "${all}" PARENT_SCOPE)
+endfunction()
+
+file(READ ${WEB}/vendor/uPlot.LICENSE licence)
+file(READ ${WEB}/vendor/uPlot.iife.min.js uplot)
+read_files(style ${WEB}/vendor/uPlot.min.css ${WEB}/style.css)
+set(code "#include \"web/assets.hpp\"\nnamespace sonde::web {\n")
+string(APPEND code "const std::string_view kStyle = R\"asset(${style})asset\";\n")
+
+foreach(name Page Report)
+  string(TOLOWER ${name} folder)
+  file(GLOB modules ${WEB}/draw/*.js ${WEB}/${folder}/*.js)
+  list(FILTER modules EXCLUDE REGEX "/main\\.js$")
+  read_files(script ${modules} ${WEB}/${folder}/main.js)
+  string(REGEX REPLACE "\nimport [^;]*;" "" script "\n${script}")
+  string(REPLACE "\nexport " "\n" script "${script}")
+  set(script "/* uPlot: ${licence}*/\n${uplot}${script}")
+  string(SHA256 hash "${script}")
+  string(APPEND code "const Script k${name}Script = {R\"asset(${script})asset\", \"${hash}\"};\n")
+endforeach()
+file(WRITE assets.cpp "${code}}\n")
