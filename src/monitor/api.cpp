@@ -78,6 +78,21 @@ const Api::Route* Api::route_of(const Request& request) {
        }},
       {"GET", "/api/v1/verdicts", Role::kReader,
        [](Api& api, const Request& asked, const Reply& reply) { reply(api.verdicts(asked)); }},
+      {"GET", "/", std::nullopt,
+       [](Api& api, const Request& asked, const Reply& reply) {
+         const auto refusal = api.access_.refusal(asked, Role::kReader);
+         reply(Page::document(refusal && refusal->status == 401));
+       }},
+      {"GET", "/page/overview", Role::kReader,
+       [](Api& api, const Request&, const Reply& reply) { reply(api.page_.overview(now())); }},
+      {"GET", "/page/endpoint", Role::kReader,
+       [](Api& api, const Request& asked, const Reply& reply) {
+         reply(Page::endpoint(api.mesh_of(asked), asked, now()));
+       }},
+      {"GET", "/page/map", Role::kReader,
+       [](Api& api, const Request& asked, const Reply& reply) {
+         api.page_.map(api.mesh_of(asked), asked, reply);
+       }},
       {"POST", "/api/v1/probe", Role::kAdmin,
        [](Api& api, const Request& asked, const Reply& reply) { api.probe_now(asked, reply); }},
       {"POST", "/api/v1/results", Role::kAgent,
@@ -89,8 +104,11 @@ const Api::Route* Api::route_of(const Request& request) {
   return found == routes.end() ? nullptr : &*found;
 }
 
-Api::Api(Parts parts, Access access, std::function<void()> has_work)
-    : parts_(parts), access_(std::move(access)), has_work_(std::move(has_work)) {}
+Api::Api(net::Loop& loop, Parts parts, Access access, std::function<void()> has_work)
+    : parts_(parts),
+      page_(loop, parts),
+      access_(std::move(access)),
+      has_work_(std::move(has_work)) {}
 
 std::optional<net::Response> Api::admit(const Request& request) const {
   const Route* const route = route_of(request);

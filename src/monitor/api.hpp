@@ -6,6 +6,7 @@
 #include <string>
 
 #include "monitor/access.hpp"
+#include "monitor/page.hpp"
 #include "monitor/views.hpp"
 #include "net/http_server.hpp"
 
@@ -16,7 +17,7 @@ namespace sonde::monitor {
 class Api {
  public:
   /// `has_work` is called when a request has given a source more to do.
-  Api(Parts parts, Access access, std::function<void()> has_work);
+  Api(net::Loop& loop, Parts parts, Access access, std::function<void()> has_work);
 
   void use(Access access) { access_ = std::move(access); }
   /// Until every mesh has started, results would have nowhere to go.
@@ -61,6 +62,7 @@ class Api {
   void probe_now(const net::Request& request, const net::Reply& reply);
 
   Parts parts_;
+  Page page_;
   Access access_;
   std::function<void()> has_work_;
   bool is_ready_ = false;

@@ -160,7 +160,8 @@ class Demo {
     server_.monitor().on_news = [this](const Incident& incident) { hear(incident); };
     say_(fmt::format("{} agents watch {} web servers, probing {} of the {} pairs in each round.",
                      kAgents, kTargets, mesh().plan().allowance, mesh().plan().pairs));
-    say_(fmt::format("While it runs, try: sonde status --server {}\n", server_.url()));
+    say_(
+        fmt::format("While it runs, open {0}/ or try: sonde status --server {0}\n", server_.url()));
     follow_rounds();
     loop_.run();
 

@@ -69,6 +69,16 @@ std::uint64_t History::last_round(const std::string& mesh) const {
   return select(*database_, "SELECT max(number) FROM rounds WHERE mesh = ?", number_in, mesh).at(0);
 }
 
+std::uint64_t History::first_round(const std::string& mesh) const {
+  return select(*database_, "SELECT min(number) FROM rounds WHERE mesh = ?", number_in, mesh).at(0);
+}
+
+std::uint64_t History::round_at(const std::string& mesh, double time) const {
+  return select(*database_, "SELECT max(number) FROM rounds WHERE mesh = ? AND start <= ?",
+                number_in, mesh, time)
+      .at(0);
+}
+
 void History::read_rounds(const std::string& mesh, std::uint64_t first, std::uint64_t last,
                           bool with_cells,
                           const std::function<void(const StoredRound&)>& visit) const {

@@ -50,6 +50,9 @@ class History {
   std::vector<Round> rounds(const std::string& mesh, double from, double until) const;
   /// 0 if there is none.
   std::uint64_t last_round(const std::string& mesh) const;
+  std::uint64_t first_round(const std::string& mesh) const;
+  /// The last round to start by that wall time; 0 if none did.
+  std::uint64_t round_at(const std::string& mesh, double time) const;
 
   /// Visits the rounds numbered `first` to `last` that are still there. It reads one at a time, so
   /// that a long visit holds up neither the writer nor retention.

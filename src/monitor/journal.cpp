@@ -95,7 +95,6 @@ void Journal::begin_round(const Round& round, const Endpoints& endpoints) {
   chapter_ = number();
   chapter_bytes_ = 0;
   endpoints_ = endpoints;
-  cells_.clear();
   store_.stage("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, NULL)",
                {mesh_, number(), chapter_, round.start, round.length,
                 Store::Blob{pack_endpoints(endpoints)}});
@@ -123,10 +122,12 @@ void Journal::stage_samples() {
 
 void Journal::end_round(std::vector<Cell> cells, Estimator& estimator) {
   if (!is_recording_) return;
-  std::string results = pack_samples(std::exchange(samples_, {}));
-  std::string verdicts = pack_cells(cells, cells_);
+  std::string results = pack_samples(samples_);
+  std::string verdicts =
+      pack_cells(cells, chapter_ == number() ? std::span<const Cell>() : closed_->cells);
   staged_ = 0;
-  cells_ = std::move(cells);
+  closed_ = std::make_shared<StoredRound>(
+      StoredRound{round_, endpoints_, true, std::exchange(samples_, {}), true, std::move(cells)});
   chapter_bytes_ += static_cast<double>(results.size() + verdicts.size());
   store_.stage("DELETE FROM blocks WHERE mesh = ? AND round = ?", {mesh_, number()});
   stage_block(std::move(results));

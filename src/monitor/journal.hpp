@@ -29,6 +29,8 @@ class Journal : public Recorder {
   void want_checkpoint() { checkpoint_round_ = 0; }
   /// Results that were not kept because the store was too far behind.
   std::size_t lost() const { return lost_; }
+  /// Null until a round has closed.
+  const std::shared_ptr<const StoredRound>& last_closed() const { return closed_; }
 
  private:
   std::string checkpoint_name() const;
@@ -45,6 +47,7 @@ class Journal : public Recorder {
   Round round_;
   bool is_recording_ = true;
   std::vector<Sample> samples_;
+  std::shared_ptr<const StoredRound> closed_;
   std::size_t staged_ = 0;
   std::size_t lost_ = 0;
   std::uint64_t checkpoint_round_ = 0;  // when the next is due
@@ -53,7 +56,6 @@ class Journal : public Recorder {
   std::int64_t chapter_ = 0;  // its first round; 0 to start another
   double chapter_bytes_ = 0;
   Endpoints endpoints_;
-  std::vector<Cell> cells_;
 };
 
 /// Roughly what a mesh adds to the history in a day.

@@ -54,6 +54,10 @@ class Monitor {
   /// In order of name.
   std::vector<Mesh*> meshes() const;
   Mesh* find(const std::string& mesh) const;
+  /// The last round of a mesh to have closed since the start, or null.
+  std::shared_ptr<const StoredRound> last_closed(const std::string& mesh) const {
+    return meshes_.at(mesh).journal->last_closed();
+  }
   /// The open ones, then the last to be resolved.
   std::vector<Incident> incidents() const;
   double shortest_round() const;

@@ -20,7 +20,7 @@ Server::Server(net::Loop& loop, Config config)
       alerter_(loop, monitor_, config_),
       discovery_(loop, [this](const std::string& mesh) { update_mesh(mesh); }),
       own_sources_(loop, monitor_, config_.commands),
-      api_({monitor_, alerter_, discovery_}, Access(config_.tokens_file),
+      api_(loop, {monitor_, alerter_, discovery_}, Access(config_.tokens_file),
            [this] { hand_out_work(); }),
       http_(
           loop, {config_.listen, config_.tls},

@@ -1,0 +1,145 @@
+#include "monitor/page.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "io/text.hpp"
+#include "monitor/json_time.hpp"
+#include "net/log.hpp"
+#include "sonde/error.hpp"
+#include "web/assets.hpp"
+
+namespace sonde::monitor {
+namespace {
+
+using net::Json;
+
+constexpr std::size_t kMostWaiting = 64;
+constexpr std::size_t kOpenShown = 200;
+constexpr std::size_t kResolvedShown = 20;
+constexpr std::size_t kNamesShown = 20;
+constexpr std::size_t kProbesShown = 100;
+
+/// Cuts a list short, and notes how long it was.
+void shorten(Json& object, const std::string& key, std::size_t most) {
+  object[key + "_count"] = object[key].size();
+  if (object[key].size() > most) object[key].get_ref<Json::array_t&>().resize(most);
+}
+
+/// The confirmed before the suspected, and then the widest first.
+auto urgency(const Incident& incident) {
+  return std::tuple(incident.suppressed, incident.state != State::kConfirmed,
+                    incident.kind != Kind::kMesh, incident.kind != Kind::kGroup,
+                    incident.kind == Kind::kPair, -incident.since);
+}
+
+Json incident_list(std::span<const Incident> incidents, std::size_t most) {
+  Json list = Json::array();
+  for (const Incident& incident : incidents.first(std::min(most, incidents.size()))) {
+    shorten(list.emplace_back(net::parse_json(incident_json(incident))), "members", kNamesShown);
+  }
+  return list;
+}
+
+/// The latest first.
+Json probes_of(const Mesh& mesh, std::uint32_t Pair::* end, std::uint32_t index) {
+  Json probes = Json::array();
+  for (const Mesh::PastRound& past : std::views::reverse(mesh.recent())) {
+    for (const Sample& sample : std::views::reverse(past.samples)) {
+      if (sample.pair.*end != index) continue;
+      probes.push_back({{"time", json_time(past.round.start + sample.at)},
+                        {"source", mesh.roster().source_name(sample.pair.source)},
+                        {"target", mesh.roster().target_name(sample.pair.target)},
+                        {"status", probe::status_word(sample.reason)},
+                        {"reason", name_of(sample.reason).word},
+                        {"latency", sample.latency < 0 ? Json() : Json(sample.latency)}});
+      if (probes.size() == kProbesShown) return probes;
+    }
+  }
+  return probes;
+}
+
+}  // namespace
+
+Page::Page(net::Loop& loop, Parts parts)
+    : loop_(loop), parts_(parts), views_(parts.monitor.store().data_dir()) {}
+
+net::Response Page::document(bool needs_token) {
+  return {200, web::document(web::kPageScript, net::dump_json({{"needs_token", needs_token}})),
+          "text/html; charset=utf-8"};
+}
+
+net::Response Page::overview(Moment now) const {
+  Json json = Json::parse(status_json(parts_, now));
+  for (Json& mesh : json["meshes"]) shorten(mesh, "silent", kNamesShown);
+  std::vector<Incident> all = parts_.monitor.incidents();
+  const auto resolved = std::ranges::stable_partition(
+      all, [](const Incident& incident) { return incident.state != State::kResolved; });
+  const std::span open(all.begin(), resolved.begin());
+  std::ranges::stable_sort(open, {}, urgency);
+  std::ranges::stable_sort(resolved, std::greater(), &Incident::resolved_at);
+  json["incidents"] = incident_list(open, kOpenShown);
+  json["incidents_count"] = open.size();
+  json["confirmed_count"] = std::ranges::count(open, State::kConfirmed, &Incident::state);
+  json["resolved"] = incident_list(resolved, kResolvedShown);
+  return {200, net::dump_json(json)};
+}
+
+net::Response Page::endpoint(const Mesh& mesh, const net::Request& request, Moment now) {
+  const bool is_source = !request.parameter("source").empty();
+  const std::string name = request.parameter(is_source ? "source" : "target");
+  const Endpoints& endpoints = mesh.roster().endpoints();
+  const std::vector<Endpoint>& side = is_source ? endpoints.sources : endpoints.targets;
+  const auto found = std::ranges::find(side, name, &Endpoint::name);
+  if (found == side.end()) return net::error_response(404, "the mesh has no " + io::quoted(name));
+
+  const auto at = static_cast<std::uint32_t>(found - side.begin());
+  const Counts& counts = (is_source ? mesh.summary().sources : mesh.summary().targets).at(at);
+  return {200, net::dump_json(
+                   {{"labels", found->labels},
+                    {"silent", is_source && mesh.is_absent(at, now)},
+                    {"problem", is_source ? mesh.presence(at).error() : mesh.last_failure(at)},
+                    {"verdicts",
+                     {{"ok", counts[Cell::kOk]},
+                      {"fail", counts[Cell::kFailed]},
+                      {"unknown", counts[Cell::kUnknown]},
+                      {"maintenance", counts[Cell::kMaintenance]}}},
+                    {"probes", probes_of(mesh, is_source ? &Pair::source : &Pair::target, at)}})};
+}
+
+void Page::map(const Mesh& mesh, const net::Request& request, const net::Reply& reply) {
+  const std::scoped_lock lock(mutex_);
+  if (jobs_.size() >= kMostWaiting) {
+    reply(net::error_response(503, "too many maps are being drawn"));
+    return;
+  }
+  const std::string& name = mesh.config().name;
+  jobs_.push_back({request, name, parts_.monitor.last_closed(name), reply});
+  if (!worker_.joinable())
+    worker_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
+  has_job_.notify_one();
+}
+
+void Page::work(const std::stop_token& stop) {
+  while (!stop.stop_requested()) {
+    std::unique_lock lock(mutex_);
+    if (!has_job_.wait(lock, stop, [this] { return !jobs_.empty(); })) return;
+    const Job job = std::move(jobs_.front());
+    jobs_.pop_front();
+    lock.unlock();
+    loop_.post([reply = job.reply, response = answer(job)] { reply(response); });
+  }
+}
+
+net::Response Page::answer(const Job& job) {
+  try {
+    return views_.window(job.request, job.mesh, job.latest);
+  } catch (const InputError& error) {
+    return net::error_response(400, error.what());
+  } catch (const std::exception& error) {
+    net::log("cannot draw the map of {}: {}", job.mesh, error.what());
+    return net::error_response(500, "internal error; see the server's log");
+  }
+}
+
+}  // namespace sonde::monitor
