@@ -73,6 +73,9 @@ class Estimator {
   /// failed. A pair measured this round has 0 or 1, and one that the method knows nothing of NaN.
   virtual void read_row(Pair first, std::span<float> beliefs) = 0;
 
+  /// The same for whole rows of `width` pairs, from `corner` on down, and on several threads.
+  virtual void read_tile(Pair corner, std::size_t width, std::span<float> beliefs) = 0;
+
   float read(Pair pair) {
     float belief = 0;
     read_row(pair, {&belief, 1});

@@ -4,10 +4,11 @@
 
 namespace sonde::mesh {
 
-void Ledger::reset(std::size_t sources) {
+void Ledger::reset(std::size_t sources, std::size_t expected) {
   rows_.resize(sources);
   for (auto& entries : rows_) entries.clear();
   results_.clear();
+  results_.reserve(expected);
   revisions_ = 0;
 }
 

@@ -20,7 +20,8 @@ class Ledger {
     std::uint32_t result;  ///< its position in results(), or kNone while unanswered
   };
 
-  void reset(std::size_t sources);
+  /// `expected` is about how many results will come.
+  void reset(std::size_t sources, std::size_t expected = 0);
 
   /// Marks pairs as asked for. None may be taken yet. Quickest if they are in order.
   void take(std::span<const Pair> pairs);

@@ -47,7 +47,7 @@ void Method::begin_round(PairSet offer, std::size_t allowance) {
   for (std::uint32_t source = 0; source < offer.source_limit(); ++source) {
     if (!offer.row(source).empty()) check({source, offer.row(source).back().end() - 1});
   }
-  ledger_.reset(source_count());
+  ledger_.reset(source_count(), std::min(allowance, offer.size()));
   cover(offer);
   offer_ = std::move(offer);
   allowance_ = std::min(allowance, offer_.size());
@@ -98,10 +98,28 @@ void Method::end_round() {
 }
 
 void Method::read_row(Pair first, std::span<float> beliefs) {
+  read_tile(first, beliefs.size(), beliefs);
+}
+
+void Method::read_tile(Pair corner, std::size_t width, std::span<float> beliefs) {
   if (beliefs.empty()) return;
-  const auto last = static_cast<std::uint32_t>(first.target + beliefs.size() - 1);
-  check({first.source, last});
-  estimate(first, beliefs);
+  expect(width > 0 && beliefs.size() % width == 0, "a tile has whole rows");
+  const auto height = static_cast<std::uint32_t>(beliefs.size() / width);
+  check({corner.source + height - 1, static_cast<std::uint32_t>(corner.target + width - 1)});
+  estimate_tile(corner, width, beliefs);
+  for (std::uint32_t row = 0; row < height; ++row) {
+    overlay_results({corner.source + row, corner.target}, beliefs.subspan(row * width, width));
+  }
+}
+
+void Method::estimate_tile(Pair corner, std::size_t width, std::span<float> beliefs) {
+  for (; !beliefs.empty(); beliefs = beliefs.subspan(width), ++corner.source) {
+    estimate(corner, beliefs.first(width));
+  }
+}
+
+void Method::overlay_results(Pair first, std::span<float> beliefs) const {
+  const std::size_t last = first.target + beliefs.size() - 1;
   const auto entries = ledger_.row(first.source);
   for (auto entry = std::ranges::lower_bound(entries, first.target, {}, &Ledger::Entry::target);
        entry != entries.end() && entry->target <= last; ++entry) {

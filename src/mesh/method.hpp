@@ -26,6 +26,7 @@ class Method : public Estimator {
   void tell(std::span<const Result> results) final;
   void end_round() final;
   void read_row(Pair first, std::span<float> beliefs) final;
+  void read_tile(Pair corner, std::size_t width, std::span<float> beliefs) final;
   bool gives_probabilities() const override { return false; }
   bool has_evidence(Pair pair) override;
   void save(std::ostream& out) final;
@@ -41,6 +42,8 @@ class Method : public Estimator {
   virtual std::vector<Pair> choose() = 0;
   /// As read_row, from the results so far. Measured pairs are overwritten afterwards.
   virtual void estimate(Pair first, std::span<float> beliefs) = 0;
+  /// As read_tile. Unless overridden, a row at a time.
+  virtual void estimate_tile(Pair corner, std::size_t width, std::span<float> beliefs);
   virtual void finish_round() = 0;
   /// Lists all that outlasts a round.
   virtual void persist(Archive& archive) = 0;
@@ -62,6 +65,7 @@ class Method : public Estimator {
 
  private:
   void check(Pair pair) const;
+  void overlay_results(Pair first, std::span<float> beliefs) const;
   void cover(const PairSet& pairs);
   void persist_all(Archive& archive);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.hpp"
 #include "mesh/causes/diagnoser.hpp"
 #include "mesh/causes/model.hpp"
 #include "mesh/causes/planner.hpp"
@@ -9,6 +10,13 @@
 namespace sonde::mesh {
 namespace causes {
 namespace {
+
+void forecast(RowLoader& loader, const Scene& scene, Pair first, std::span<float> beliefs) {
+  const Row& row = loader.load(first, beliefs.size());
+  float* const probabilities = loader.outputs(1);
+  forecast_row(row, scene.setting, probabilities);
+  std::copy_n(probabilities, beliefs.size(), beliefs.begin());
+}
 
 class Causes final : public Method {
  public:
@@ -36,11 +44,24 @@ class Causes final : public Method {
   std::vector<Pair> choose() override { return planner_.next_batch(allowance_left()); }
 
   void estimate(Pair first, std::span<float> beliefs) override {
+    forecast(loader_, model_.scene(), first, beliefs);
+  }
+
+  void estimate_tile(Pair corner, std::size_t width, std::span<float> beliefs) override {
+    constexpr std::size_t kPairsPerTask = 50'000;
+    if (beliefs.size() <= std::max(kPairsPerTask, width)) {
+      Method::estimate_tile(corner, width, beliefs);
+      return;
+    }
     const Scene& scene = model_.scene();
-    const Row& row = loader_.load(first, beliefs.size());
-    float* const probabilities = loader_.outputs(1);
-    forecast_row(row, scene.setting, probabilities);
-    std::copy_n(probabilities, beliefs.size(), beliefs.begin());
+    parallel_pieces(beliefs.size() / width, piece_count(kPairsPerTask, width),
+                    [&](std::size_t begin, std::size_t end) {
+                      RowLoader loader(scene);
+                      for (auto row = static_cast<std::uint32_t>(begin); row < end; ++row) {
+                        forecast(loader, scene, {corner.source + row, corner.target},
+                                 beliefs.subspan(row * width, width));
+                      }
+                    });
   }
 
   void finish_round() override {

@@ -32,42 +32,46 @@ void Factors::move(const Move& move, Random& random) {
 }
 
 void Factors::fit_side(Side& side, std::uint32_t Pair::* end, const Side& other,
-                       std::uint32_t Pair::* other_end, std::span<const Entry> entries, float ridge,
-                       float misfit, std::uint64_t seed) {
+                       std::uint32_t Pair::* other_end, const Problem& problem,
+                       std::uint64_t seed) {
   side.present = side.past;
-  // Each piece reads all entries and takes its own, so there are few pieces, and one for a small
-  // fit.
+  // Each piece goes through all readings for its own, so there are two, or one for a small fit.
   const std::size_t count = side.factors.size();
-  const std::size_t piece = entries.size() + 16 * count < 8000 ? count : piece_count(count, 2);
-  parallel_pieces(count, piece, [&](std::size_t first, std::size_t last) {
-    for (const Entry& entry : entries) {
-      const std::uint32_t endpoint = entry.pair.*end;
-      if (endpoint < first || endpoint >= last) continue;
-      const Eigen::Map<const Vector> across(other.factors[entry.pair.*other_end].data());
-      const float error =
-          entry.value - across.dot(Eigen::Map<Vector>(side.factors[endpoint].data()));
-      const Vector weighted = entry.weight * 4 * misfit / (3 * misfit + error * error) * across;
-      Equations& equations = side.present[endpoint];
-      Eigen::Map<Matrix>(equations.gram.data()).noalias() +=
-          weighted.lazyProduct(across.transpose());
-      Eigen::Map<Vector>(equations.moments.data()) += entry.value * weighted;
-    }
-    for (std::size_t endpoint = first; endpoint < last; ++endpoint) {
-      const Equations& equations = side.present[endpoint];
-      Matrix gram = Eigen::Map<const Matrix>(equations.gram.data());
-      // The second term keeps the equations solvable in single precision.
-      gram.diagonal().array() += ridge + 1e-5F * gram.trace();
-      Eigen::Map<Vector>(side.factors[endpoint].data()) =
-          gram.llt().solve(Eigen::Map<const Vector>(equations.moments.data()));
-      Random random(seed, endpoint);
-      shake(side.factors[endpoint], 0.003F, random);
-    }
-  });
+  const bool is_small = problem.readings.size() + 16 * count < 8000;
+  parallel_pieces(
+      count, piece_count(count, is_small ? 1 : 2), [&](std::size_t first, std::size_t last) {
+        for (std::size_t at = 0; at < problem.readings.size(); ++at) {
+          const Reading& reading = problem.readings[at];
+          const std::uint32_t endpoint = reading.pair.*end;
+          if (endpoint < first || endpoint >= last) continue;
+          const Eigen::Map<const Vector> across(other.factors[reading.pair.*other_end].data());
+          const float value = problem.values[at];
+          const float error = value - across.dot(Eigen::Map<Vector>(side.factors[endpoint].data()));
+          const float trust =
+              4 * problem.misfit / (3 * problem.misfit + error * error);  // heavy tails
+          const Vector weighted =
+              reading.weight * (reading.is_echo ? problem.echo_weight : 1) * trust * across;
+          Equations& equations = side.present[endpoint];
+          Eigen::Map<Matrix>(equations.gram.data()).noalias() +=
+              weighted.lazyProduct(across.transpose());
+          Eigen::Map<Vector>(equations.moments.data()) += value * weighted;
+        }
+        for (std::size_t endpoint = first; endpoint < last; ++endpoint) {
+          const Equations& equations = side.present[endpoint];
+          Matrix gram = Eigen::Map<const Matrix>(equations.gram.data());
+          // The second term keeps the equations solvable in single precision.
+          gram.diagonal().array() += problem.ridge + 1e-5F * gram.trace();
+          Eigen::Map<Vector>(side.factors[endpoint].data()) =
+              gram.llt().solve(Eigen::Map<const Vector>(equations.moments.data()));
+          Random random(seed, endpoint);
+          shake(side.factors[endpoint], 0.003F, random);
+        }
+      });
 }
 
-void Factors::fit(std::span<const Entry> entries, float ridge, float misfit, Random& random) {
-  fit_side(sources_, &Pair::source, targets_, &Pair::target, entries, ridge, misfit, random.bits());
-  fit_side(targets_, &Pair::target, sources_, &Pair::source, entries, ridge, misfit, random.bits());
+void Factors::fit(const Problem& problem, Random& random) {
+  fit_side(sources_, &Pair::source, targets_, &Pair::target, problem, random.bits());
+  fit_side(targets_, &Pair::target, sources_, &Pair::source, problem, random.bits());
 }
 
 void Factors::end_round() {

@@ -8,6 +8,7 @@
 #include "base/random.hpp"
 #include "mesh/archive.hpp"
 #include "mesh/causes/kernel.hpp"
+#include "mesh/causes/reading.hpp"
 #include "mesh/layout.hpp"
 
 namespace sonde::mesh::causes {
@@ -19,17 +20,19 @@ using Factor = std::array<float, kRank>;
 /// normal equations of past rounds, so that no past result has to be kept.
 class Factors {
  public:
-  struct Entry {
-    Pair pair;
-    float value;
-    float weight;
+  /// What to fit: each reading's pair and weight, with the value at the same position.
+  struct Problem {
+    std::span<const Reading> readings;
+    std::span<const float> values;
+    float echo_weight;
+    float ridge;
+    float misfit;  ///< the variance of a usual error
   };
 
   void move(const Move& move, Random& random);
 
-  /// One sweep over the sources and one over the targets. `misfit` is the variance of a usual
-  /// error.
-  void fit(std::span<const Entry> entries, float ridge, float misfit, Random& random);
+  /// One sweep over the sources and one over the targets.
+  void fit(const Problem& problem, Random& random);
   /// Makes the last fit's equations part of the past.
   void end_round();
 
@@ -58,8 +61,7 @@ class Factors {
   };
 
   static void fit_side(Side& side, std::uint32_t Pair::* end, const Side& other,
-                       std::uint32_t Pair::* other_end, std::span<const Entry> entries, float ridge,
-                       float misfit, std::uint64_t seed);
+                       std::uint32_t Pair::* other_end, const Problem& problem, std::uint64_t seed);
 
   Side sources_;
   Side targets_;

@@ -6,257 +6,220 @@
 #define HWY_TARGET_INCLUDE "mesh/causes/kernel.cpp"
 #include <hwy/foreach_target.h>
 // Only after foreach_target.h:
-#include <hwy/highway.h>
+#include "mesh/causes/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sonde::mesh::causes::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using FloatTag = hn::ScalableTag<float>;
-using IntTag = hn::RebindToSigned<FloatTag>;
-using Floats = hn::Vec<FloatTag>;
-using Ints = hn::Vec<IntTag>;
-using Mask = hn::Mask<FloatTag>;
-constexpr std::size_t kLanes = hn::MaxLanes(FloatTag());
+/// A vector of pairs, from position `at` of a row.
+struct Pairs {
+  const Row& row;
+  const Setting& setting;
+  std::size_t at;
 
-HWY_INLINE Floats all(float value) { return hn::Set(FloatTag(), value); }
-HWY_INLINE Ints all_bits(std::uint32_t value) { return hn::Set(IntTag(), static_cast<int>(value)); }
-HWY_INLINE Floats load(const float* from) { return hn::LoadU(FloatTag(), from); }
-HWY_INLINE Ints load(const std::uint32_t* from) {
-  return hn::LoadU(IntTag(), reinterpret_cast<const std::int32_t*>(from));
-}
-HWY_INLINE void store(Floats values, float* to) { hn::StoreU(values, FloatTag(), to); }
-HWY_INLINE Floats to_floats(Ints values) { return hn::ConvertTo(FloatTag(), values); }
-HWY_INLINE Floats square(Floats values) { return values * values; }
-HWY_INLINE Floats fraction(Floats values) { return values - hn::Floor(values); }
-HWY_INLINE Floats clamp(Floats values, float bound) {
-  return hn::Min(hn::Max(values, all(-bound)), all(bound));
-}
-HWY_INLINE Mask has_bit(Ints words, std::uint32_t bit) {
-  return hn::RebindMask(FloatTag(), hn::TestBit(words, all_bits(bit)));
-}
-
-// The blend learns from these same approximations, so three digits are plenty, and they take a
-// third of the time of Highway's own.
-
-HWY_INLINE Floats rough_log(Floats values) {
-  const Ints bits = hn::BitCast(IntTag(), values);
-  const Floats exponent = to_floats(hn::ShiftRight<23>(bits) - all_bits(127));
-  const Floats m = to_floats(hn::And(bits, all_bits(0x7fffff))) * all(0x1p-23F);
-  const Floats log2 = hn::MulAdd(hn::MulAdd(all(0.1564F), m, all(-0.5773F)), m, all(1.4209F));
-  return hn::MulAdd(log2, m, exponent) * all(0.693147F);
-}
-
-HWY_INLINE Floats rough_exp(Floats values) {
-  const Floats power = clamp(values, 20) * all(1.442695F);
-  const Floats whole = hn::Floor(power);
-  const Floats f = power - whole;
-  const Floats rise = hn::MulAdd(hn::MulAdd(all(0.0782F), f, all(0.2262F)), f, all(0.6956F));
-  const Ints scale = hn::ShiftLeft<23>(hn::ConvertTo(IntTag(), whole) + all_bits(127));
-  return hn::MulAdd(rise, f, all(1)) * hn::BitCast(FloatTag(), scale);
-}
-
-HWY_INLINE Floats log_odds(Floats chance) {
-  return rough_log((chance + all(1e-4F)) * hn::ApproximateReciprocal(all(1.0001F) - chance));
-}
-
-HWY_INLINE Ints byte_of(Ints words, std::size_t index) {
-  return hn::And(hn::ShiftRightSame(words, static_cast<int>(8 * index)), all_bits(0xff));
-}
-
-HWY_INLINE Floats ratio_of(Ints words, std::size_t index) {
-  return hn::BitCast(FloatTag(),
-                     hn::ShiftLeft<kRatioShift>(byte_of(words, index)) + all_bits(kRatioBias));
-}
-
-/// A vector of pairs, from position `at` of a row. Whatever a caller leaves unused is compiled
-/// away.
-class Pairs {
- public:
-  HWY_INLINE Pairs(const Row& row, const Setting& setting, std::size_t at)
-      : row_(row), setting_(setting), at_(at) {
-    stamps =
-        hn::PromoteTo(IntTag(), hn::LoadU(hn::Rebind<std::uint16_t, IntTag>(), row.stamps + at));
-    age = to_floats(hn::And(all_bits(setting.round) - stamps, all_bits(kRoundMask)));
-    run_chains();
-    forecast_level();
-    pass = source(kPass) * target(kPass);
-    for (std::size_t layer = 0; layer < row.link_count; ++layer) {
-      pass = pass * of_link(layer, &RowLinks::pass);
-    }
-    causal = all(1) - pass * (all(1) - own);
-    set_features();
-  }
-
-  HWY_INLINE Floats source(std::size_t trait) const { return all((*row_.source)[trait]); }
+  HWY_INLINE Floats source(std::size_t trait) const { return all((*row.source)[trait]); }
   HWY_INLINE Floats target(std::size_t trait) const {
-    return load(row_.targets + trait * row_.stride + at_);
+    return load(row.targets + trait * row.stride + at);
   }
+  HWY_INLINE Floats product(std::size_t trait) const { return source(trait) * target(trait); }
   HWY_INLINE Floats of_link(std::size_t layer, const float* RowLinks::* table) const {
-    const RowLinks& links = row_.links[layer];
-    return hn::GatherIndex(FloatTag(), links.*table, load(links.group + at_));
+    const RowLinks& links = row.links[layer];
+    return look_up(links.*table, links.groups, load(links.group + at));
   }
-
-  HWY_INLINE Floats probability() const {
-    Floats odds = all(0);
-    for (std::size_t index = 0; index < kFeatureCount; ++index) {
-      odds = hn::MulAdd(features[index], all(setting_.weights[index]), odds);
-    }
-    return all(1) / (all(1) + rough_exp(hn::Neg(odds)));
+  HWY_INLINE Ints stamps() const {
+    return hn::PromoteTo(IntTag(), hn::LoadU(hn::Rebind<std::uint16_t, IntTag>(), row.stamps + at));
   }
-
-  Ints stamps;
-  Floats age;
-  std::array<Floats, kKinds> kind;
-  std::array<Floats, kChains> broken;
-  Floats own;           ///< the chance that the pair fails by itself
-  Floats own_variance;  ///< of that chance
-  Floats count;         ///< of signals behind its level
-  Floats level;
-  Floats level_variance;
-  Floats pass;    ///< the chance that no wider cause breaks it
-  Floats causal;  ///< the chance that any cause does
-  std::array<Floats, kFeatureCount> features;
-
- private:
-  HWY_INLINE void run_chains() {
-    const Ints chains = load(row_.chains + at_);
-    const Ints evidence = load(row_.evidence + at_);
-    kind[kChains] = source(kKindWeight + kChains) * target(kKindWeight + kChains);
-    Floats total = kind[kChains];
-    own = total * all(kPairKinds[kChains].fails_healthy);
-    Floats moment = own * all(kPairKinds[kChains].fails_healthy);
-    for (std::size_t index = 0; index < kChains; ++index) {
-      const PairKind& is = kPairKinds[index];
-      // 1 + mixing stands for exp(rate * age).
-      const Floats mixing = age * hn::MulAdd(age, all(is.rate() * is.rate() / 2), all(is.rate()));
-      const Floats then = square(to_floats(byte_of(chains, index)) * all(1 / kChanceScale));
-      broken[index] = hn::MulAdd(mixing, all(is.broken_share()), then) / (all(1) + mixing);
-      kind[index] =
-          source(kKindWeight + index) * target(kKindWeight + index) * ratio_of(evidence, index);
-      const auto mean = [&](float healthy, float if_broken) HWY_ATTR {
-        return hn::MulAdd(broken[index], all(if_broken - healthy), all(healthy));
-      };
-      total = total + kind[index];
-      own = hn::MulAdd(kind[index], mean(is.fails_healthy, is.fails_broken), own);
-      moment = hn::MulAdd(
-          kind[index], mean(is.fails_healthy * is.fails_healthy, is.fails_broken * is.fails_broken),
-          moment);
-    }
-    const Floats scale = all(1) / total;
-    for (Floats& share : kind) share = share * scale;
-    own = own * scale;
-    own_variance = moment * scale - square(own);
+  HWY_INLINE Floats age() const {
+    return to_floats(hn::And(all_bits(setting.round) - stamps(), all_bits(kRoundMask)));
   }
-
-  HWY_INLINE void forecast_level() {
-    fitted_ = all(setting_.signal_mean);
-    for (std::size_t rank = 0; rank < kRank; ++rank) {
-      fitted_ = hn::MulAdd(source(kFactor + rank), target(kFactor + rank), fitted_);
-    }
-    fitted_variance_ = source(kMisfit) * target(kMisfit);
-
-    const Ints levels = load(row_.levels + at_);
-    count = to_floats(byte_of(levels, 0));
-    // Its own errors, with those of its endpoints counted as two more; then the error of its mean,
-    // and drift.
-    const Floats noise = hn::MulAdd(square(ratio_of(levels, 1)), count - all(1),
-                                    all(2) * source(kNoise) * target(kNoise));
-    const Floats per_noise =
-        hn::ApproximateReciprocal(count + all(1e-3F)) + hn::MulAdd(age, all(0.02F), all(1));
-    const Floats variance = noise * per_noise * hn::ApproximateReciprocal(count + all(1));
-    level = hn::IfThenElse(count > all(0), to_floats(hn::ShiftRight<16>(levels)) * all(kLevelStep),
-                           fitted_);
-    level_variance = hn::IfThenElse(count > all(0), variance, fitted_variance_);
-  }
-
-  HWY_INLINE void set_features() {
-    const Floats shift = source(kShift) + target(kShift) - all(setting_.threshold);
-    const Floats doubt = source(kShiftVariance) + target(kShiftVariance) + all(1e-8F);
-    const auto deviations = [&](Floats mean, Floats variance) HWY_ATTR {
-      return (mean + shift) * hn::ApproximateReciprocalSqrt(variance + doubt) *
-             all(setting_.signal_trust);
-    };
-    const Floats past = deviations(level, level_variance);
-    // Errors have heavy tails, so log odds grow only as the logarithm of the distance.
-    const Floats odds_by_level = hn::CopySign(
-        hn::Min(all(2) * rough_log(hn::MulAdd(hn::Abs(past), all(1.5F), all(1))), all(8)), past);
-    const Floats odds = log_odds(causal);
-    const Floats mirror = load(row_.mirror + at_);
-    const Mask has_level = count > all(0);
-    const Mask was_probed = has_bit(stamps, kWasProbed);
-    const Floats recency =
-        square(hn::ApproximateReciprocal(hn::MulAdd(age, all(0.125F), all(0.6F))));
-
-    features[kCausalOdds] = odds;
-    features[kConstant] = all(1);
-    features[kOwnLevel] = hn::IfThenElseZero(has_level, odds_by_level);
-    features[kFittedLevel] = hn::IfThenZeroElse(has_level, odds_by_level);
-    features[kBothLevels] =
-        hn::IfThenElseZero(has_level, clamp(deviations(fitted_, fitted_variance_), 4));
-    features[kNeverProbed] = hn::IfThenZeroElse(was_probed, all(1));
-    features[kOddsIfNeverProbed] = hn::IfThenZeroElse(was_probed, odds);
-    features[kOwnOdds] = log_odds(own) - odds;
-    features[kLastResult] = hn::IfThenElseZero(
-        was_probed, hn::IfThenElse(has_bit(stamps, kLastFailed), recency, hn::Neg(recency)));
-    features[kMirror] = mirror * all(4);
-    features[kOddsIfMirrored] = hn::Abs(mirror) * odds;
-    features[kOddsSquared] = odds * hn::Abs(odds) * all(1.0F / 6);
-  }
-
-  const Row& row_;
-  const Setting& setting_;
-  std::size_t at_;
-  Floats fitted_;
-  Floats fitted_variance_;
+  /// How many signals are behind the pair's level.
+  HWY_INLINE Floats count() const { return to_floats(byte_of(load(row.levels + at), 0)); }
 };
 
-template <typename Bar>
-HWY_INLINE std::size_t find_above_bar(const float* values, std::size_t count, Bar bar,
-                                      std::uint32_t* found) {
-  std::size_t hits = 0;
-  for (std::size_t at = 0; at < count; at += kLanes) {
-    const Mask above = hn::And(load(values + at) > bar(at), hn::FirstN(FloatTag(), count - at));
-    std::uint64_t bits = 0;
-    hn::StoreMaskBits(FloatTag(), above, reinterpret_cast<std::uint8_t*>(&bits));
-    for (; bits != 0; bits &= bits - 1)
-      found[hits++] = at + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits);
+/// What the pair's own past says.
+struct Chains {
+  std::array<Floats, kKinds> kind;
+  std::array<Floats, kChains> broken;
+  Floats own;           ///< the chance that it fails by itself
+  Floats own_variance;  ///< of that chance
+};
+
+HWY_INLINE Chains run_chains(const Pairs& pairs) {
+  const Ints chances = load(pairs.row.chains + pairs.at);
+  const Ints evidence = load(pairs.row.evidence + pairs.at);
+  const Floats age = pairs.age();
+  Chains chains;
+  Floats total = chains.kind[kChains] = pairs.product(kKindWeight + kChains);
+  Floats own = total * all(kPairKinds[kChains].fails_healthy);
+  Floats moment = own * all(kPairKinds[kChains].fails_healthy);
+  for (std::size_t index = 0; index < kChains; ++index) {
+    const PairKind& is = kPairKinds[index];
+    // 1 + mixing stands for exp(rate * age).
+    const Floats mixing = age * hn::MulAdd(age, all(is.rate() * is.rate() / 2), all(is.rate()));
+    const Floats then = square(to_floats(byte_of(chances, index)) * all(1 / kChanceScale));
+    const Floats broken = hn::MulAdd(mixing, all(is.broken_share()), then) / (all(1) + mixing);
+    const Floats weight = pairs.product(kKindWeight + index) * ratio_of(evidence, index);
+    const float healthy = is.fails_healthy;
+    const float rise = is.fails_broken - healthy;
+    total = total + weight;
+    own = hn::MulAdd(weight, hn::MulAdd(broken, all(rise), all(healthy)), own);
+    moment = hn::MulAdd(
+        weight, hn::MulAdd(broken, all(rise * (rise + 2 * healthy)), all(healthy * healthy)),
+        moment);
+    chains.kind[index] = weight;
+    chains.broken[index] = broken;
   }
-  return hits;
+  const Floats scale = all(1) / total;
+  for (Floats& share : chains.kind) share = share * scale;
+  chains.own = own * scale;
+  chains.own_variance = moment * scale - square(chains.own);
+  return chains;
 }
 
-}  // namespace
+/// What the signals say.
+struct Signals {
+  Floats level;
+  Floats variance;
+  Floats level_past;  ///< how far past the threshold the forecast is, in deviations
+  Floats fit_past;    ///< the same by the low-rank fit alone
+};
+
+HWY_INLINE Signals forecast_signals(const Pairs& pairs) {
+  Floats fitted = all(pairs.setting.signal_mean);
+  for (std::size_t rank = 0; rank < kRank; ++rank) {
+    fitted = hn::MulAdd(pairs.source(kFactor + rank), pairs.target(kFactor + rank), fitted);
+  }
+  const Floats misfit = pairs.product(kMisfit);
+
+  // Its own errors, with those of its endpoints counted as two more; then the error of its mean,
+  // and drift.
+  const Ints levels = load(pairs.row.levels + pairs.at);
+  const Floats count = pairs.count();
+  const Floats noise =
+      hn::MulAdd(square(ratio_of(levels, 1)), count - all(1), all(2) * pairs.product(kNoise)) *
+      hn::ApproximateReciprocal(count + all(1));
+  const Floats growth =
+      hn::ApproximateReciprocal(count + all(1e-3F)) + hn::MulAdd(pairs.age(), all(0.02F), all(1));
+  const Floats mean = to_floats(hn::ShiftRight<16>(levels)) * all(kLevelStep);
+  const Floats level = hn::IfThenElse(count > all(0), mean, fitted);
+  const Floats variance = hn::IfThenElse(count > all(0), noise * growth, misfit);
+
+  const Floats shift = pairs.source(kShift) + pairs.target(kShift) - all(pairs.setting.threshold);
+  const Floats doubt = pairs.source(kShiftVariance) + pairs.target(kShiftVariance) + all(1e-8F);
+  const Floats trust = all(pairs.setting.signal_trust);
+  return {level, variance,
+          trust * (level + shift) * hn::ApproximateReciprocalSqrt(variance + doubt),
+          trust * (fitted + shift) * hn::ApproximateReciprocalSqrt(misfit + doubt)};
+}
+
+struct Forecast {
+  Chains chains;
+  Signals signals;
+  Floats pass;    ///< the chance that no wider cause breaks the pair
+  Floats causal;  ///< the chance that any cause does
+  Floats odds;    ///< the blend's log odds
+
+  HWY_INLINE Floats probability() const { return all(1) / (all(1) + rough_exp(hn::Neg(odds))); }
+  HWY_INLINE Floats hazard() const {
+    return chains.kind[kProneKind] * all(kPairKinds[kProneKind].breaks) * (all(1) - causal);
+  }
+};
+
+HWY_INLINE void add_wider_causes(const Pairs& pairs, Forecast& forecast) {
+  Floats pass = pairs.product(kPass);
+  for (std::size_t layer = 0; layer < pairs.row.link_count; ++layer) {
+    pass = pass * pairs.of_link(layer, &RowLinks::pass);
+  }
+  forecast.pass = pass;
+  forecast.causal = all(1) - pass * (all(1) - forecast.chains.own);
+}
+
+HWY_INLINE std::array<Floats, kFeatureCount> features_of(const Pairs& pairs,
+                                                         const Forecast& forecast) {
+  // Errors have heavy tails, so log odds grow only as the logarithm of the distance.
+  const Floats past = forecast.signals.level_past;
+  const Floats odds_by_level = hn::CopySign(
+      hn::Min(all(2) * rough_log(hn::MulAdd(hn::Abs(past), all(1.5F), all(1))), all(8)), past);
+  const Floats odds = log_odds(forecast.causal);
+  const Floats mirror = load(pairs.row.mirror + pairs.at);
+  const Mask has_level = pairs.count() > all(0);
+  const Mask was_probed = has_bit(pairs.stamps(), kWasProbed);
+  const Floats recency =
+      square(hn::ApproximateReciprocal(hn::MulAdd(pairs.age(), all(0.125F), all(0.6F))));
+
+  std::array<Floats, kFeatureCount> features;
+  features[kCausalOdds] = odds;
+  features[kConstant] = all(1);
+  features[kOwnLevel] = hn::IfThenElseZero(has_level, odds_by_level);
+  features[kFittedLevel] = hn::IfThenZeroElse(has_level, odds_by_level);
+  features[kBothLevels] = hn::IfThenElseZero(has_level, clamp(forecast.signals.fit_past, 4));
+  features[kNeverProbed] = hn::IfThenZeroElse(was_probed, all(1));
+  features[kOddsIfNeverProbed] = hn::IfThenZeroElse(was_probed, odds);
+  features[kOwnOdds] = log_odds(forecast.chains.own) - odds;
+  features[kLastResult] = hn::IfThenElseZero(
+      was_probed, hn::IfThenElse(has_bit(pairs.stamps(), kLastFailed), recency, hn::Neg(recency)));
+  features[kMirror] = mirror * all(4);
+  features[kOddsIfMirrored] = hn::Abs(mirror) * odds;
+  features[kOddsSquared] = odds * hn::Abs(odds) * all(1.0F / 6);
+  return features;
+}
+
+HWY_INLINE Floats blend(const Pairs& pairs, const Forecast& forecast) {
+  const auto features = features_of(pairs, forecast);
+  std::array<Floats, 3> sums = {all(0), all(0), all(0)};
+  for (std::size_t index = 0; index < kFeatureCount; ++index) {
+    sums[index % 3] =
+        hn::MulAdd(features[index], all(pairs.setting.weights[index]), sums[index % 3]);
+  }
+  return sums[0] + sums[1] + sums[2];
+}
+
+/// Calls `use(pairs, forecast)` along a row.
+template <typename Use>
+HWY_INLINE void for_each_forecast(const Row& row, const Setting& setting, Use use) {
+  for (std::size_t at = 0; at < row.count; at += kLanes) {
+    const Pairs pairs{row, setting, at};
+    Forecast forecast;
+    forecast.chains = run_chains(pairs);
+    forecast.signals = forecast_signals(pairs);
+    add_wider_causes(pairs, forecast);
+    forecast.odds = blend(pairs, forecast);
+    use(pairs, forecast);
+  }
+}
 
 void forecast(const Row& row, const Setting& setting, float* HWY_RESTRICT probabilities) {
-  for (std::size_t at = 0; at < row.count; at += kLanes) {
-    store(hn::Min(Pairs(row, setting, at).probability(), all(setting.ceiling)), probabilities + at);
-  }
+  for_each_forecast(row, setting, [&](const Pairs& pairs, const Forecast& forecast) HWY_ATTR {
+    store(hn::Min(forecast.probability(), all(setting.ceiling)), probabilities + pairs.at);
+  });
 }
 
 void describe(const Row& row, const Setting& setting, float* HWY_RESTRICT details,
               std::size_t stride) {
-  for (std::size_t at = 0; at < row.count; at += kLanes) {
-    const Pairs pairs(row, setting, at);
-    float* const out = details + at;
-    for (std::size_t index = 0; index < kFeatureCount; ++index) {
-      store(pairs.features[index], out + (kFirstFeature + index) * stride);
-    }
-    store(pairs.own, out + kOwn * stride);
-    store(pairs.level, out + kLevel * stride);
-    store(pairs.level_variance, out + kLevelVariance * stride);
+  for_each_forecast(row, setting, [&](const Pairs& pairs, const Forecast& forecast) HWY_ATTR {
+    float* const out = details + pairs.at;
+    const auto features = features_of(pairs, forecast);
+    for (std::size_t index = 0; index < kFeatureCount; ++index)
+      store(features[index], out + index * stride);
+    store(forecast.chains.own, out + kOwn * stride);
+    store(forecast.signals.level, out + kLevel * stride);
+    store(forecast.signals.variance, out + kLevelVariance * stride);
+    store(pairs.age(), out + kAge * stride);
+    store(forecast.hazard(), out + kHazard * stride);
     for (std::size_t index = 0; index < kChains; ++index) {
-      store(pairs.broken[index], out + (kBroken + index) * stride);
+      store(forecast.chains.broken[index], out + (kBroken + index) * stride);
     }
-  }
+  });
 }
 
 void classify(const Row& row, const Setting& setting, float* HWY_RESTRICT kinds,
               std::size_t stride) {
   for (std::size_t at = 0; at < row.count; at += kLanes) {
-    const Pairs pairs(row, setting, at);
+    const Pairs pairs{row, setting, at};
+    const Chains chains = run_chains(pairs);
     for (std::size_t index = 0; index < kKinds; ++index) {
-      store(hn::IfThenElseZero(has_bit(pairs.stamps, kWasProbed), pairs.kind[index]),
+      store(hn::IfThenElseZero(has_bit(pairs.stamps(), kWasProbed), chains.kind[index]),
             kinds + index * stride + at);
     }
   }
@@ -265,78 +228,52 @@ void classify(const Row& row, const Setting& setting, float* HWY_RESTRICT kinds,
 /// Worth is counted in wrong verdicts saved.
 void appraise(const Row& row, const Setting& setting, float* HWY_RESTRICT worths,
               std::size_t stride) {
-  constexpr float kHorizon = 2;  // rounds for which a lesson about a chain pays
-  constexpr float kUrgency =
-      12;  // an unseen lasting failure costs an operator this many errors a round
+  constexpr float kHorizon = 2;   // rounds for which a lesson about a chain pays
   constexpr float kTrust = 0.6F;  // in what a probe is expected to tell of its causes
-  for (std::size_t at = 0; at < row.count; at += kLanes) {
-    const Pairs pairs(row, setting, at);
-    const Floats chance = pairs.probability();
-    const Floats works = all(1) - chance;
-    const Floats spread = chance * works;
+  for_each_forecast(row, setting, [&](const Pairs& pairs, const Forecast& forecast) HWY_ATTR {
+    const Floats chance = forecast.probability();
+    const Floats spread = chance * (all(1) - chance);
+    const Floats passes = all(1) - forecast.causal;
     const Floats per_causal_spread =
-        hn::ApproximateReciprocal(hn::MulAdd(pairs.causal, all(1) - pairs.causal, all(1e-4F)));
+        hn::ApproximateReciprocal(hn::MulAdd(forecast.causal, passes, all(1e-4F)));
 
     // What the result would teach of the pair's chain, for the rounds to come.
     const Floats lesson =
-        all(kHorizon) * square(pairs.pass * pairs.own_variance) * per_causal_spread;
-    // The rounds for which a lasting failure would have gone unseen: hazard * age^2 / 2.
-    const Floats hazard = pairs.kind[kProneKind] * all(kPairKinds[kProneKind].breaks);
-    const Floats vigil = all(kUrgency / 2) * hazard * square(pairs.age) * pairs.pass * works;
+        all(kHorizon) * square(forecast.pass * forecast.chains.own_variance) * per_causal_spread;
+    // The rounds for which a lasting failure would have gone unseen.
+    const Floats vigil = all(setting.urgency / 2) * forecast.hazard() * square(pairs.age());
     // Where the signal makes the blend surer than the causes are, those two matter less.
     const Floats later = (lesson + vigil) * hn::Min(spread * per_causal_spread, all(1));
     // The first signals of a pair fix its level.
-    const Floats novelty = spread * hn::ApproximateReciprocal(all(1) + square(pairs.count));
+    const Floats novelty = spread * hn::ApproximateReciprocal(all(1) + square(pairs.count()));
+    const Floats now = hn::Min(chance, all(1) - chance);
 
     const Floats jitter = fraction(hn::MulAdd(pairs.source(kTie) + all(setting.salt + 1),
                                               pairs.target(kTie) * all(97), pairs.source(kTie)));
-    const Floats own =
-        (hn::Min(chance, works) + later + novelty) * hn::MulAdd(jitter, all(0.1F), all(1));
-    const Floats lever = square(all(1) - pairs.causal) * per_causal_spread *
-                         hn::MulAdd(jitter, all(0.2F * kTrust), all(kTrust));
-    Floats with_links = own;
+    const Floats own = (now + later + novelty) * hn::MulAdd(jitter, all(0.1F), all(1));
+    const Floats lever =
+        square(passes) * per_causal_spread * hn::MulAdd(jitter, all(0.2F * kTrust), all(kTrust));
+    Floats links = all(0);
     for (std::size_t layer = 0; layer < row.link_count; ++layer) {
-      with_links = hn::MulAdd(lever, pairs.of_link(layer, &RowLinks::reach), with_links);
+      links = links + pairs.of_link(layer, &RowLinks::reach);
     }
-    store(own, worths + kOwnWorth * stride + at);
-    store(lever, worths + kLever * stride + at);
-    store(hn::MulAdd(lever, pairs.source(kReach), with_links), worths + kForSource * stride + at);
-    store(hn::MulAdd(lever, pairs.target(kReach), with_links), worths + kForTarget * stride + at);
-  }
+    float* const out = worths + pairs.at;
+    store(own, out + kOwnWorth * stride);
+    store(lever, out + kLever * stride);
+    store(hn::MulAdd(lever, links + pairs.source(kReach), own), out + kForSource * stride);
+    store(hn::MulAdd(lever, links + pairs.target(kReach), own), out + kForTarget * stride);
+  });
 }
 
 void age(const Row& row, const Setting& setting, float* HWY_RESTRICT ages) {
   for (std::size_t at = 0; at < row.count; at += kLanes) {
-    const Pairs pairs(row, setting, at);
+    const Pairs pairs{row, setting, at};
     const Floats tie = fraction(pairs.source(kTie) + pairs.target(kTie));
-    store(hn::MulAdd(tie, all(0.99F), pairs.age), ages + at);
+    store(hn::MulAdd(tie, all(0.99F), pairs.age()), ages + at);
   }
 }
 
-std::size_t above_one(const float* values, std::size_t count, float least, std::uint32_t* found) {
-  return find_above_bar(values, count, [=](std::size_t) HWY_ATTR { return all(least); }, found);
-}
-
-std::size_t above_each(const float* values, std::size_t count, const float* bars,
-                       std::uint32_t* found) {
-  return find_above_bar(
-      values, count, [=](std::size_t at) HWY_ATTR { return load(bars + at); }, found);
-}
-
-std::size_t largest(const float* values, std::size_t count) {
-  Floats most = all(values[0]);
-  for (std::size_t at = 0; at < count; at += kLanes) {
-    most =
-        hn::IfThenElse(hn::FirstN(FloatTag(), count - at), hn::Max(most, load(values + at)), most);
-  }
-  most = hn::MaxOfLanes(FloatTag(), most);
-  for (std::size_t at = 0; at < count; at += kLanes) {
-    const auto lane = hn::FindFirstTrue(FloatTag(), load(values + at) == most);
-    if (lane >= 0) return at + lane;
-  }
-  return 0;
-}
-
+}  // namespace
 }  // namespace sonde::mesh::causes::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -348,9 +285,6 @@ HWY_EXPORT(describe);
 HWY_EXPORT(classify);
 HWY_EXPORT(appraise);
 HWY_EXPORT(age);
-HWY_EXPORT(above_one);
-HWY_EXPORT(above_each);
-HWY_EXPORT(largest);
 
 void forecast_row(const Row& row, const Setting& setting, float* probabilities) {
   HWY_DYNAMIC_DISPATCH(forecast)(row, setting, probabilities);
@@ -370,19 +304,6 @@ void appraise_row(const Row& row, const Setting& setting, float* worths, std::si
 
 void age_row(const Row& row, const Setting& setting, float* ages) {
   HWY_DYNAMIC_DISPATCH(age)(row, setting, ages);
-}
-
-std::size_t find_above(const float* values, std::size_t count, float least, std::uint32_t* found) {
-  return HWY_DYNAMIC_DISPATCH(above_one)(values, count, least, found);
-}
-
-std::size_t find_above(const float* values, std::size_t count, const float* bars,
-                       std::uint32_t* found) {
-  return HWY_DYNAMIC_DISPATCH(above_each)(values, count, bars, found);
-}
-
-std::size_t find_largest(const float* values, std::size_t count) {
-  return HWY_DYNAMIC_DISPATCH(largest)(values, count);
 }
 
 }  // namespace sonde::mesh::causes

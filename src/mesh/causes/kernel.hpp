@@ -24,9 +24,9 @@ enum Trait : std::size_t {
   kMisfit,      ///< the same around the low-rank fit
   kTie,         ///< random, from 0 to 1
   kKindWeight,  ///< one per kind of pair: a factor of its prior
-  kFactor = kKindWeight + kKinds,  ///< one per rank
-  kTraitCount = kFactor + kRank,
 };
+constexpr std::size_t kFactor = kKindWeight + kKinds;  ///< one per rank
+constexpr std::size_t kTraitCount = kFactor + kRank;
 using Traits = std::array<float, kTraitCount>;
 
 /// What the blend weighs.
@@ -47,21 +47,23 @@ enum Feature : std::size_t {
 };
 using Features = std::array<float, kFeatureCount>;
 
-/// The outputs of `describe_row`.
+/// The outputs of `describe_row` that follow the features.
 enum Detail : std::size_t {
-  kFirstFeature = 0,
   kOwn = kFeatureCount,  ///< the chance that the pair fails by itself
   kLevel,                ///< the signal's forecast, without the shifts
   kLevelVariance,
+  kAge,
+  kHazard,  ///< of a lasting failure that nothing else would show, per round
   kBroken,  ///< one per chain
-  kDetailCount = kBroken + kChains,
 };
+constexpr std::size_t kDetailCount = kBroken + kChains;
 
 /// The blocks of one layer that a source's row passes through.
 struct RowLinks {
   const std::uint32_t* group;  ///< of each target
   const float* pass;           ///< of each group
   const float* reach;
+  std::size_t groups;
 };
 
 /// Some pairs of one source. Every array has PairMemory::kPadding readable items past `count`.
@@ -87,6 +89,7 @@ struct Setting {
   float threshold = 0;
   float signal_trust = 0;  ///< 0 until there is a signal, then 1
   float ceiling = 1;       ///< of probabilities
+  float urgency = 1;       ///< as Vigil has it
   float salt = 0;          ///< varies the jitter from batch to batch
 };
 
@@ -109,13 +112,5 @@ enum Worth : std::size_t {
 void appraise_row(const Row& row, const Setting& setting, float* worths, std::size_t stride);
 /// Each pair's age, plus a fraction that breaks ties evenly across rows and columns.
 void age_row(const Row& row, const Setting& setting, float* ages);
-
-/// Writes the positions of the values above `least`, and returns how many. These three read whole
-/// vectors too.
-std::size_t find_above(const float* values, std::size_t count, float least, std::uint32_t* found);
-/// The same, each value against a bar of its own.
-std::size_t find_above(const float* values, std::size_t count, const float* bars,
-                       std::uint32_t* found);
-std::size_t find_largest(const float* values, std::size_t count);
 
 }  // namespace sonde::mesh::causes

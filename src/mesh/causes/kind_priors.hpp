@@ -20,6 +20,8 @@ class KindPriors {
   void learn(const Scene& scene, RowLoader& loader);
   void describe(std::span<Traits> sources, std::span<Traits> targets) const;
 
+  float share(std::size_t kind) const { return mesh_[kind]; }
+
   void persist(Archive& archive) { archive(mesh_, sources_, targets_); }
 
  private:

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "mesh/layout.hpp"
+#include "mesh/causes/pair_memory.hpp"
 
 namespace sonde::mesh::causes {
 namespace {
@@ -162,8 +162,8 @@ void Layer::weigh(std::span<const Pair> failures, std::span<const float> others_
 }
 
 void Layer::summarise() {
-  pass_.resize(size());
-  reach_.resize(size());
+  pass_.resize(size() + PairMemory::kPadding);
+  reach_.resize(size() + PairMemory::kPadding);
   const std::vector<float> columns = group_sizes(targets_);
   std::size_t cause = 0;
   for (const float rows : group_sizes(sources_)) {

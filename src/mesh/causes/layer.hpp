@@ -65,7 +65,8 @@ class Layer {
   /// Learns the transitions from the round's beliefs.
   void learn();
 
-  /// For each cause, the chance that it lets a probe through.
+  /// For each cause, the chance that it lets a probe through. Padded for the kernel, as is the
+  /// next.
   const std::vector<float>& pass() const { return pass_; }
   /// For each cause, its number of pairs times the squared relative variance of that chance.
   const std::vector<float>& reach() const { return reach_; }

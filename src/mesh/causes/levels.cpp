@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace sonde::mesh::causes {
 namespace {
@@ -30,8 +31,12 @@ void approach(float& variance, const Mean& error, float rate) {
   variance = square(std::lerp(std::sqrt(variance), error.value(), rate)) + 1e-7F;
 }
 
-/// Returns the error of the level's forecast, as if the level had been exact.
-float update(Level& level, float signal, float variance) {
+/// Returns the error of the level's forecast, as if the level had been exact, if there was one.
+std::optional<float> update(Level& level, float signal, float variance) {
+  if (level.count == 0) {
+    level = {signal, 0, 1};
+    return std::nullopt;
+  }
   const float error = signal - level.mean;
   const auto count = static_cast<float>(level.count);
   const float size = std::abs(error) / std::sqrt(1 + 1 / count);
@@ -71,16 +76,16 @@ void Levels::set_scales(std::span<const Reading> readings) {
 
 void Levels::fit_factors(std::span<const Reading> readings, float asymmetry, Random& random) {
   const float echo_weight = scales_.misfit / (scales_.misfit + asymmetry);
-  entries_.clear();
-  for (const Reading& reading : readings) {
-    entries_.push_back({reading.pair, reading.signal - scales_.mean - shifts_.total(reading.pair),
-                        reading.weight * (reading.is_echo ? echo_weight : 1)});
-  }
+  std::vector<float> values(readings.size());
+  std::ranges::transform(readings, values.begin(), [&](const Reading& reading) {
+    return reading.signal - scales_.mean - shifts_.total(reading.pair);
+  });
   const float ridge =
       2 * scales_.misfit / std::sqrt(std::max(scales_.variance, scales_.misfit)) + 1e-3F;
   const int sweeps = scales_.rounds == 0 ? 3 : 1;
-  for (int sweep = 0; sweep < sweeps; ++sweep)
-    factors_.fit(entries_, ridge, scales_.misfit, random);
+  for (int sweep = 0; sweep < sweeps; ++sweep) {
+    factors_.fit({readings, values, echo_weight, ridge, scales_.misfit}, random);
+  }
   if (scales_.rounds > 0) return;
 
   // With no past to score, take the error on the fitted readings, raised for the fit's freedom.
@@ -115,38 +120,45 @@ void Levels::fit(std::span<Reading> readings, float asymmetry, Random& random) {
 void Levels::learn(std::span<const Reading> readings, float asymmetry, const PairSet& layout,
                    PairMemory& memory, Random& random) {
   if (readings.empty()) return;
+  std::vector<std::uint32_t> slots(readings.size());
+  std::ranges::transform(readings, slots.begin(), [&](const Reading& reading) {
+    // An echo stands in for a measurement only where it says more than was known.
+    const float needed = reading.has_level ? 11 : 2;
+    const bool counts = (reading.weight == 1 || random.chance(reading.weight)) &&
+                        (!reading.is_echo || reading.variance > needed * asymmetry);
+    return counts ? layout.index_of(reading.pair).value_or(kNone) : kNone;
+  });
+
   Mean noise;
   Mean misfit;
   const float per_noise = 1 / std::sqrt(scales_.noise);
   const float per_misfit = 1 / std::sqrt(scales_.misfit);
-  for (const Reading& reading : readings) {
-    if (reading.weight < 1 && !random.chance(reading.weight)) continue;
-    // An echo stands in for a measurement only where it says more than was known.
-    if (reading.is_echo && reading.variance < (reading.has_level ? 11 : 2) * asymmetry) continue;
-    const auto slot = layout.index_of(reading.pair);
-    if (!slot) continue;
+  for (std::size_t at = 0; at < readings.size(); ++at) {
+    const std::uint32_t ahead = slots[std::min(at + kLookAhead, slots.size() - 1)];
+    if (ahead != kNone) memory.prefetch_level(ahead);
+    if (slots[at] == kNone) continue;
+    const Reading& reading = readings[at];
     const float signal = reading.signal - shifts_.total(reading.pair);
-    Level level = memory.level(*slot);
-    const bool had_level = level.count > 0;
-    const float error = had_level ? update(level, signal, reading.variance) : 0;
-    memory.set_level(*slot, had_level ? level : Level{signal, 0, 1});
+    Level level = memory.level(slots[at]);
+    const std::optional<float> error = update(level, signal, reading.variance);
+    memory.set_level(slots[at], level);
     if (reading.is_echo) continue;
 
+    Errors& source = source_errors_[reading.pair.source];
+    Errors& target = target_errors_[reading.pair.target];
     const float fit_error = std::abs(signal - fitted(reading.pair));
     misfit.add(fit_error);
-    if (had_level) noise.add(error);
-    for (Errors* errors :
-         {&source_errors_[reading.pair.source], &target_errors_[reading.pair.target]}) {
-      errors->misfit.add(fit_error * per_misfit);
-      if (had_level) errors->noise.add(error * per_noise);
-    }
+    source.misfit.add(fit_error * per_misfit);
+    target.misfit.add(fit_error * per_misfit);
+    if (!error) continue;
+    noise.add(*error);
+    source.noise.add(*error * per_noise);
+    target.noise.add(*error * per_noise);
   }
   for (auto* side : {&source_errors_, &target_errors_}) {
     for (Errors& errors : *side) {
-      errors.noise.weight *= 0.9F;
-      errors.misfit.weight *= 0.5F;
-      errors.noise.factor = std::clamp(errors.noise.factor, 0.01F, 100.0F);
-      errors.misfit.factor = std::clamp(errors.misfit.factor, 0.01F, 100.0F);
+      errors.noise.fade(0.9F);
+      errors.misfit.fade(0.5F);
     }
   }
   if (noise.weight > 0) scales_.noise_weight = 0.7F * scales_.noise_weight + 1;

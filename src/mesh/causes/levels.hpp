@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -40,6 +41,10 @@ class Levels {
     float weight = 0;
 
     void add(float error) { factor += (error - factor) / (++weight + 10); }
+    void fade(float kept) {
+      weight = kept * weight + 1e-9F;
+      factor = std::clamp(factor, 0.01F, 100.0F);
+    }
   };
 
   struct Errors {
@@ -65,7 +70,6 @@ class Levels {
   Shifts shifts_;
   std::vector<Errors> source_errors_;
   std::vector<Errors> target_errors_;
-  std::vector<Factors::Entry> entries_;
 };
 
 }  // namespace sonde::mesh::causes

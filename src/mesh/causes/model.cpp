@@ -1,7 +1,11 @@
 #include "mesh/causes/model.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <utility>
+
+#include "base/parallel.hpp"
 
 namespace sonde::mesh::causes {
 namespace {
@@ -48,6 +52,7 @@ std::optional<Pair> Model::reverse(Pair pair) const {
 void Model::begin_round(std::size_t round, const PairSet& offer, std::size_t allowance) {
   round_ = round;
   allowance_ = allowance;
+  sweep_rounds_ = allowance > 0 ? static_cast<float>(offer.size()) / allowance : 0;
   in_round_ = true;
   revisions_ = 0;
   audited_.clear();
@@ -57,6 +62,9 @@ void Model::begin_round(std::size_t round, const PairSet& offer, std::size_t all
   signal_.begin_round();
   levels_.begin_round();
   forget_results();
+  probes_.reserve(allowance);
+  readings_.reserve(allowance);
+  signals_.reserve(allowance);
   // Evenly spaced, so that ties give every row and column the same share.
   for (auto* side : {&scene_.sources, &scene_.targets}) {
     std::vector<float> ties(side->size());
@@ -164,9 +172,11 @@ void Model::add_results(std::span<const Item> items, bool is_new) {
       if (is_example) blend_.add(features, result.failed);
       if (is_audited) score_audit(result, features);
     }
+    if (is_new) vigil_.add(detail(kAge), detail(kHazard));
     Probe probe{item.result, static_cast<std::uint32_t>(readings_.size()), {}};
-    for (std::size_t chain = 0; chain < kChains; ++chain)
-      probe.broken[chain] = detail(kBroken + chain);
+    for (std::size_t chain = 0; chain < kChains; ++chain) {
+      probe.broken.set(chain, detail(kBroken + chain));
+    }
     if (result.failed) failures_.push_back(probes_.size());
     probes_.push_back(probe);
     readings_.push_back(reading);
@@ -240,6 +250,24 @@ void Model::regroup() {
   blame_.reassign(grouping_.sources().group, grouping_.targets().group, ledger_.results());
 }
 
+void Model::remember_probes() {
+  const std::uint64_t seed = random_.bits();
+  parallel_pieces(probes_.size(), 1U << 14U, [&](std::size_t begin, std::size_t end) {
+    Random random(seed, begin);
+    std::vector<std::uint32_t> slots;
+    for (std::size_t at = begin; at < end; ++at) {
+      slots.push_back(*layout_.index_of(ledger_.results()[probes_[at].result].pair));
+    }
+    std::size_t failure = std::ranges::lower_bound(failures_, begin) - failures_.begin();
+    for (std::size_t at = begin; at < end; ++at) {
+      memory_.prefetch(slots[std::min(at + kLookAhead, end - 1) - begin]);
+      const bool failed = ledger_.results()[probes_[at].result].failed;
+      memory_.record(slots[at - begin], round_, failed, probes_[at].broken,
+                     failed ? blame_.wider_pass(failure++) : 1, random.bits());
+    }
+  });
+}
+
 void Model::end_round() {
   scene();
   in_round_ = false;
@@ -252,14 +280,9 @@ void Model::end_round() {
   for (int pass = 0; pass < (round_ == 1 ? 4 : 1); ++pass) regroup();
   blame_.learn();
   blend_.end_round();
-
-  std::size_t failure = 0;
-  for (const Probe& probe : probes_) {
-    const Result& result = ledger_.results()[probe.result];
-    memory_.record(*layout_.index_of(result.pair), round_, result.failed, probe.broken,
-                   result.failed ? blame_.wider_pass(failure++) : 1, random_.bits());
-  }
+  remember_probes();
   kinds_.learn(scene_, loader_);
+  vigil_.end_round(sweep_rounds_, kinds_.share(kProneKind));
   refresh_scene();
 }
 
@@ -277,11 +300,12 @@ void Model::refresh_scene() {
   scene_.setting.round = static_cast<std::uint32_t>(round_);
   scene_.setting.weights = blend_.weights();
   scene_.setting.ceiling = blend_.ceiling();
+  scene_.setting.urgency = vigil_.urgency();
   scene_.setting.threshold = signal_.threshold();
 }
 
 void Model::persist(Archive& archive) {
-  archive(audit_, round_, heard_sources_, heard_targets_);
+  archive(vigil_, audit_, round_, heard_sources_, heard_targets_);
   memory_.persist(archive);
   kinds_.persist(archive);
   blame_.persist(archive);

@@ -12,6 +12,7 @@
 #include "mesh/causes/levels.hpp"
 #include "mesh/causes/rows.hpp"
 #include "mesh/causes/signal.hpp"
+#include "mesh/causes/vigil.hpp"
 #include "mesh/ledger.hpp"
 
 namespace sonde::mesh::causes {
@@ -51,7 +52,7 @@ class Model {
   struct Probe {
     std::uint32_t result;  // its position in the ledger
     std::uint32_t reading;
-    std::array<float, kChains> broken;
+    Brokenness broken;
   };
 
   /// A pair to forecast, for the result at this position in the ledger.
@@ -68,6 +69,7 @@ class Model {
   void score_audit(const Result& result, const Features& features);
   void infer();
   void regroup();
+  void remember_probes();
   void refresh_scene();
   void match_twins();
   float asymmetry() const { return signal_.asymmetry(levels_.noise()); }
@@ -86,6 +88,7 @@ class Model {
   Signal signal_;
   Levels levels_;
   Blend blend_;
+  Vigil vigil_;
   Audit audit_;
   std::size_t round_ = 0;
   std::vector<std::uint8_t> heard_sources_;
@@ -98,6 +101,7 @@ class Model {
   // Of the round.
   bool in_round_ = false;
   std::size_t allowance_ = 0;
+  float sweep_rounds_ = 0;
   std::size_t revisions_ = 0;
   std::vector<Pair> audited_;
   std::vector<Probe> probes_;

@@ -58,9 +58,8 @@ void PairMemory::cap_ages(std::size_t round) {
   }
 }
 
-void PairMemory::record(std::size_t slot, std::size_t round, bool failed,
-                        const std::array<float, kChains>& broken, float others_pass,
-                        std::uint64_t noise) {
+void PairMemory::record(std::size_t slot, std::size_t round, bool failed, const Brokenness& broken,
+                        float others_pass, std::uint64_t noise) {
   const auto likelihood = [&](float fails) {
     return failed ? 1 - others_pass * (1 - fails) : 1 - fails;
   };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -49,6 +50,23 @@ constexpr float kChanceScale = 255.2F;
 /// A level is a signed 16-bit multiple of this.
 constexpr float kLevelStep = 1.0F / 4096;
 
+constexpr std::size_t kLookAhead = 16;
+
+/// Each chain's chance of being broken, in half the room of floats: a round holds one per probe.
+class Brokenness {
+ public:
+  void set(std::size_t chain, float chance) {
+    roots_[chain] = static_cast<std::uint16_t>(std::sqrt(chance) * kScale);
+  }
+  float operator[](std::size_t chain) const {
+    return roots_[chain] * (1 / (kScale * kScale)) * roots_[chain];
+  }
+
+ private:
+  static constexpr float kScale = 65535;
+  std::array<std::uint16_t, kChains> roots_;
+};
+
 /// What a pair's signal has been, apart from the shifts of its endpoints.
 struct Level {
   float mean = 0;
@@ -83,8 +101,17 @@ struct PairMemory {
 
   /// Learns from a probe. `broken` is each chain's chance just before it, `others_pass` the chance
   /// that no wider cause broke it, and `noise` random bits for rounding without bias.
-  void record(std::size_t slot, std::size_t round, bool failed,
-              const std::array<float, kChains>& broken, float others_pass, std::uint64_t noise);
+  void record(std::size_t slot, std::size_t round, bool failed, const Brokenness& broken,
+              float others_pass, std::uint64_t noise);
+
+  /// A round's probes are scattered over far more memory than any cache holds. Call these
+  /// kLookAhead pairs before `record` and `level`.
+  void prefetch(std::size_t slot) const {
+    __builtin_prefetch(&stamps[slot]);
+    __builtin_prefetch(&chains[slot]);
+    __builtin_prefetch(&evidence[slot]);
+  }
+  void prefetch_level(std::size_t slot) const { __builtin_prefetch(&levels[slot]); }
 
   Level level(std::size_t slot) const;
   void set_level(std::size_t slot, const Level& level);

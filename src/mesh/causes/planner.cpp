@@ -12,11 +12,14 @@ constexpr float kDiminishing = 0.3F;
 
 /// Each batch costs a pass over the offer. In a large mesh a batch already has many probes for
 /// every endpoint, so few are needed.
-std::size_t default_batches(std::size_t offered) { return offered < 500'000 ? 7 : 3; }
+std::size_t default_batches(std::size_t offered) {
+  if (offered < 500'000) return 7;
+  return offered < 20'000'000 ? 3 : 2;
+}
 
 void add(std::vector<Pair>& batch, const std::vector<Candidate>& candidates) {
   for (const Candidate& candidate : candidates) batch.push_back(candidate.pair);
-  std::ranges::sort(batch);
+  std::ranges::inplace_merge(batch, batch.end() - std::ssize(candidates));
 }
 
 }  // namespace
@@ -62,7 +65,8 @@ void Planner::add_oldest(std::vector<Pair>& batch, std::size_t most) {
   std::vector<Candidate> oldest = find_oldest(model_.scene(), open, quota, 0);
   // More can be due than that, when pairs come back on offer after an absence.
   const auto due = static_cast<float>(max_age_ + 1);
-  if (quota < most && !oldest.empty() && oldest.back().worth >= due) {
+  if (quota < most && !oldest.empty() &&
+      std::ranges::min(oldest, {}, &Candidate::worth).worth >= due) {
     oldest = find_oldest(model_.scene(), open, most, due);
   }
   add(batch, oldest);

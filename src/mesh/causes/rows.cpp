@@ -32,7 +32,8 @@ void RowLoader::start(std::uint32_t source, std::size_t count) {
   for (std::size_t at = 0; at < row_.link_count; ++at) {
     const Layer& layer = *scene_.links[at].layer;
     const std::size_t first = layer.sources().group[source] * layer.targets().names.size();
-    row_.links[at] = {nullptr, &layer.pass()[first], &layer.reach()[first]};
+    row_.links[at] = {nullptr, &layer.pass()[first], &layer.reach()[first],
+                      layer.targets().names.size()};
   }
   room(mirror_, scene_.targets.size() + PairMemory::kPadding);
   for (const std::uint32_t target : mirrored_) mirror_[target] = 0;

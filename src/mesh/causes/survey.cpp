@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 
 #include "base/parallel.hpp"
+#include "mesh/causes/scan.hpp"
 
 // One pass over the offer that keeps nothing per pair: each row is scored into a small buffer, and
 // only what clears a bar is looked at one by one.
@@ -18,6 +18,8 @@ constexpr std::size_t kBands = 4;
 /// Below this many pairs, threads and a trial pass cost more than they save.
 constexpr std::size_t kSmallOffer = 50'000;
 constexpr float kClosed = -1;
+
+std::uint64_t order_key(Pair pair) { return std::uint64_t{pair.source} << 32U | pair.target; }
 
 struct Query {
   const Scene& scene;
@@ -88,10 +90,7 @@ class Surveyor {
          std::span(found_).first(find_above(of(kOwnWorth), length_, bar_, found_.data()))) {
       best.push_back({{source_, loader_.target(at)}, of(kOwnWorth)[at], 0});
     }
-    if (best.size() < 2 * count_ + 64) return;
-    keep_best(best, count_);
-    // Just below the least, so that a tie is settled by keep_best, whatever the order of rows.
-    bar_ = std::nextafter(best.back().worth, kClosed);
+    if (best.size() >= 2 * count_ + 64) bar_ = keep_best(best, count_);
   }
 
   void nominate() {
@@ -143,8 +142,7 @@ float trial_bar(const Query& query, std::size_t count, float least) {
   Surveyor surveyor(query, wanted, least);
   surveyor.survey(query.setting.round % kStep, query.open.offer.source_limit(), kStep, false);
   if (surveyor.best.size() < wanted) return least;
-  keep_best(surveyor.best, wanted);
-  return std::nextafter(surveyor.best.back().worth, least);
+  return std::nextafter(keep_best(surveyor.best, wanted), least);
 }
 
 /// Returns the best by worth; adds the endpoints' nominees, if asked.
@@ -166,8 +164,9 @@ std::vector<Candidate> survey(const Query& query, std::size_t count, float least
       parallel_each(kBands, survey_band);
     }
     best.clear();
-    for (const Surveyor& surveyor : surveyors) {
-      best.insert(best.end(), surveyor.best.begin(), surveyor.best.end());
+    for (Surveyor& surveyor : surveyors) {
+      const std::vector<Candidate> part = std::move(surveyor.best);
+      best.insert(best.end(), part.begin(), part.end());
       if (nominees != nullptr) {
         nominees->insert(nominees->end(), surveyor.nominees.begin(), surveyor.nominees.end());
       }
@@ -181,14 +180,22 @@ std::vector<Candidate> survey(const Query& query, std::size_t count, float least
 
 }  // namespace
 
-void keep_best(std::vector<Candidate>& candidates, std::size_t count) {
-  if (count == 0) candidates.clear();
-  if (candidates.empty()) return;
-  const auto last = candidates.begin() + (std::min(count, candidates.size()) - 1);
-  std::ranges::nth_element(candidates, last, [](const Candidate& a, const Candidate& b) {
-    return a.worth != b.worth ? a.worth > b.worth : a.pair < b.pair;
-  });
-  candidates.erase(last + 1, candidates.end());
+float keep_best(std::vector<Candidate>& candidates, std::size_t count) {
+  count = std::min(count, candidates.size());
+  std::vector<float> worths(candidates.size());
+  std::ranges::transform(candidates, worths.begin(), &Candidate::worth);
+  const auto cut = worths.end() - static_cast<std::ptrdiff_t>(count);
+  std::ranges::nth_element(worths, cut);
+  const float least = count > 0 ? *cut : INFINITY;
+  auto ties = std::count(cut, worths.end(), least);
+  std::size_t kept = 0;
+  for (const Candidate& candidate : candidates) {
+    const bool stays = candidate.worth > least || (candidate.worth == least && ties-- > 0);
+    candidates[kept] = candidate;
+    kept += stays ? 1 : 0;
+  }
+  candidates.resize(kept);
+  return least;
 }
 
 std::vector<Candidate> find_oldest(const Scene& scene, const OpenPairs& open, std::size_t count,
@@ -202,12 +209,13 @@ std::vector<Candidate> find_worthiest(const Scene& scene, const OpenPairs& open,
   Query query{scene, open, scene.setting, false};
   query.setting.salt = salt;
   std::vector<Candidate> nominees;
-  std::vector<Candidate> candidates = survey(query, count, kClosed, &nominees);
-  candidates.insert(candidates.end(), nominees.begin(), nominees.end());
-  // Of a pair that is there twice, the one with a lever stays.
-  std::ranges::sort(candidates, [](const Candidate& a, const Candidate& b) {
-    return std::tie(a.pair, b.lever) < std::tie(b.pair, a.lever);
-  });
+  const std::vector<Candidate> best = survey(query, count, kClosed, &nominees);
+  // Of a pair that is there twice, the one with a lever comes first, and stays.
+  const auto key = [](const Candidate& candidate) { return order_key(candidate.pair); };
+  std::ranges::sort(nominees, {}, key);
+  std::vector<Candidate> candidates;
+  candidates.reserve(nominees.size() + best.size());
+  std::ranges::merge(nominees, best, std::back_inserter(candidates), {}, key, key);
   candidates.erase(std::ranges::unique(candidates, {}, &Candidate::pair).begin(), candidates.end());
   return candidates;
 }

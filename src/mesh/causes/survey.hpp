@@ -23,8 +23,8 @@ struct OpenPairs {
   std::span<const Pair> barred;  ///< others to leave out, in order
 };
 
-/// The `count` pairs that have waited longest, and at least `least_age` rounds. Each one's worth is
-/// its age plus a fraction.
+/// The `count` pairs that have waited longest, and at least `least_age` rounds, in order. Each
+/// one's worth is its age plus a fraction.
 std::vector<Candidate> find_oldest(const Scene& scene, const OpenPairs& open, std::size_t count,
                                    float least_age);
 
@@ -33,7 +33,7 @@ std::vector<Candidate> find_oldest(const Scene& scene, const OpenPairs& open, st
 std::vector<Candidate> find_worthiest(const Scene& scene, const OpenPairs& open, std::size_t count,
                                       float salt);
 
-/// Keeps the `count` candidates of most worth, in any order.
-void keep_best(std::vector<Candidate>& candidates, std::size_t count);
+/// Keeps the `count` candidates of most worth, in their order, and returns the least of them.
+float keep_best(std::vector<Candidate>& candidates, std::size_t count);
 
 }  // namespace sonde::mesh::causes
