@@ -2,7 +2,6 @@
 // Usage: causes_speed SIDE BUDGET ROUNDS [TARGETS_PER_SOURCE]
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <numeric>
@@ -11,6 +10,7 @@
 
 #include "base/random.hpp"
 #include "base/stopwatch.hpp"
+#include "memory.hpp"
 #include "mesh/driving.hpp"
 #include "mesh/layout.hpp"
 #include "sonde/mesh_simulator.hpp"
@@ -20,12 +20,7 @@ namespace {
 using sonde::Pair;
 using sonde::PairSet;
 using sonde::Stopwatch;
-
-double peak_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return 1024.0 * static_cast<double>(usage.ru_maxrss);
-}
+using sonde::bench::peak_bytes;
 
 /// Integers, since the compiler vectorises their sum, and that is the harder time to match.
 double seconds_to_sum(std::size_t count) {
@@ -72,11 +67,16 @@ double play_round(sonde::Estimator& estimator, const sonde::MeshSimulator& mesh,
   estimator.begin_round(offer,
                         static_cast<std::size_t>(budget * static_cast<double>(offer.size())));
   for (auto batch = estimator.ask(); !batch.empty(); batch = estimator.ask()) {
-    const Stopwatch watch;
-    std::vector<sonde::Result> results(batch.size());
-    std::ranges::transform(batch, results.begin(), [&](Pair pair) { return mesh.probe(pair); });
-    probing += watch.seconds();
-    estimator.tell(results);
+    // Results come back some at a time, as they do from agents.
+    for (std::span<const Pair> rest = batch; !rest.empty();) {
+      const Stopwatch watch;
+      std::vector<sonde::Result> results(std::min<std::size_t>(rest.size(), 10'000));
+      std::ranges::transform(rest.first(results.size()), results.begin(),
+                             [&](Pair pair) { return mesh.probe(pair); });
+      rest = rest.subspan(results.size());
+      probing += watch.seconds();
+      estimator.tell(results);
+    }
   }
   read_all(estimator, offer);
   estimator.end_round();

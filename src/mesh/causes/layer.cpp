@@ -58,7 +58,7 @@ States Layer::usual_states() const {
 }
 
 void Layer::regroup(Partition sources, Partition targets) {
-  const Cause fresh = {usual_states(), usual_states(), usual_states(), {}};
+  const Cause fresh = {usual_states(), usual_states(), {}, usual_states(), {}};
   const auto former_targets = former_groups(targets, targets_);
   std::vector<Cause> causes;
   causes.reserve(sources.names.size() * targets.names.size());
@@ -115,6 +115,7 @@ void Layer::advance() {
       prior += cause.last[from] * view(moves[from]);
     if (!is_named(index)) prior.tail<kStates - 1>() = 1e-12F;
     view(cause.belief) = view(cause.prior) = prior / prior.sum();
+    view(cause.log_prior) = view(cause.prior).log();
   }
   forget_successes();
   summarise();
@@ -131,8 +132,9 @@ void Layer::weigh(std::span<const Pair> failures, std::span<const float> others_
 
   products_.resize(size());
   for (std::size_t cause = 0; cause < size(); ++cause) {
-    view(products_[cause].log) = static_cast<float>(successes_[cause]) * log_passes;
-    products_[cause].pending = causes_[cause].prior;
+    view(products_[cause].log) =
+        view(causes_[cause].log_prior) + static_cast<float>(successes_[cause]) * log_passes;
+    view(products_[cause].pending) = 1;
     products_[cause].count = 0;
   }
   for (std::size_t index = 0; index < failures.size(); ++index) {
@@ -148,7 +150,8 @@ void Layer::weigh(std::span<const Pair> failures, std::span<const float> others_
       causes_[cause].belief = causes_[cause].prior;
       continue;
     }
-    const Vector log = view(product.log) + view(product.pending).log();
+    Vector log = view(product.log);
+    if (product.count % kRun != 0) log += view(product.pending).log();
     // The floor keeps clear of subnormal numbers, which are slow.
     const Vector weights = (log - log.maxCoeff()).max(-40.0F).exp();
     view(causes_[cause].belief) = weights * (1 / weights.sum());

@@ -80,8 +80,9 @@ class Layer {
   using Matrix = std::array<States, kStates>;
 
   struct Cause {
-    States last;    // the belief at the end of the round before
-    States prior;   // for this round
+    States last;   // the belief at the end of the round before
+    States prior;  // for this round
+    States log_prior;
     States belief;  // given this round's results
     Matrix counts;  // of transitions, fading
   };

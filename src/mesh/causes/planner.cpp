@@ -94,7 +94,7 @@ void Planner::add_worthiest(std::vector<Pair>& batch, std::size_t count) {
   const std::vector<Pair> closed = barred(batch);
   std::vector<Candidate> candidates =
       find_worthiest(scene, {offer_, ledger_, closed}, is_symmetric ? 2 * count : count,
-                     static_cast<float>(random_.uniform()));
+                     static_cast<float>(random_.uniform()), bar_);
   credit_causes(candidates, batch);
   if (is_symmetric) drop_mirrored(candidates);
   keep_best(candidates, count);

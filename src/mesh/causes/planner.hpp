@@ -53,6 +53,7 @@ class Planner {
   std::size_t max_age_ = 0;
   std::size_t batches_ = 0;
   std::size_t batch_ = 0;
+  float bar_ = 0;
 };
 
 }  // namespace sonde::mesh::causes

@@ -12,9 +12,6 @@
 namespace sonde::mesh::causes {
 namespace {
 
-/// The rows are cut into this many bands and each row into as many stretches. Each band nominates a
-/// pair for every target, and each stretch one for its source.
-constexpr std::size_t kBands = 4;
 /// Below this many pairs, threads and a trial pass cost more than they save.
 constexpr std::size_t kSmallOffer = 50'000;
 constexpr float kClosed = -1;
@@ -26,6 +23,11 @@ struct Query {
   const OpenPairs& open;
   Setting setting;
   bool is_by_age;
+  /// The rows are cut into this many bands, and each row into as many stretches. Each band
+  /// nominates a pair for every target, and each stretch one for its source.
+  std::size_t bands = 4;
+  /// A guess at a bar that enough pairs will clear, for a small offer.
+  float likely_bar = kClosed;
 };
 
 /// Surveys some rows, on one thread.
@@ -94,7 +96,7 @@ class Surveyor {
   }
 
   void nominate() {
-    const std::size_t stretch = piece_count(length_, kBands);
+    const std::size_t stretch = piece_count(length_, query_.bands);
     for (std::size_t first = 0; first < length_; first += stretch) {
       const std::size_t at =
           first + find_largest(of(kForSource) + first, std::min(stretch, length_ - first));
@@ -149,19 +151,20 @@ float trial_bar(const Query& query, std::size_t count, float least) {
 std::vector<Candidate> survey(const Query& query, std::size_t count, float least,
                               std::vector<Candidate>* nominees) {
   const std::size_t sources = query.open.offer.source_limit();
-  const std::size_t band = piece_count(sources, kBands);
+  const std::size_t band = piece_count(sources, query.bands);
   const bool is_small = query.open.offer.size() < kSmallOffer;
   std::vector<Candidate> best;
-  for (float bar = is_small ? least : trial_bar(query, count, least);; bar = least) {
-    std::vector<Surveyor> surveyors(is_small ? 1 : kBands, Surveyor(query, count, bar));
+  for (float bar = is_small ? std::max(least, query.likely_bar) : trial_bar(query, count, least);;
+       bar = least) {
+    std::vector<Surveyor> surveyors(is_small ? 1 : query.bands, Surveyor(query, count, bar));
     const auto survey_band = [&](std::size_t index) {
       surveyors[index % surveyors.size()].survey(
           index * band, std::min((index + 1) * band, sources), 1, nominees != nullptr);
     };
     if (is_small) {
-      for (std::size_t index = 0; index < kBands; ++index) survey_band(index);
+      for (std::size_t index = 0; index < query.bands; ++index) survey_band(index);
     } else {
-      parallel_each(kBands, survey_band);
+      parallel_each(query.bands, survey_band);
     }
     best.clear();
     for (Surveyor& surveyor : surveyors) {
@@ -205,11 +208,14 @@ std::vector<Candidate> find_oldest(const Scene& scene, const OpenPairs& open, st
 }
 
 std::vector<Candidate> find_worthiest(const Scene& scene, const OpenPairs& open, std::size_t count,
-                                      float salt) {
+                                      float salt, float& bar) {
   Query query{scene, open, scene.setting, false};
   query.setting.salt = salt;
+  query.likely_bar = 0.6F * bar;
+  if (count < scene.sources.size() + scene.targets.size()) query.bands = 2;
   std::vector<Candidate> nominees;
   const std::vector<Candidate> best = survey(query, count, kClosed, &nominees);
+  if (!best.empty()) bar = std::ranges::min(best, {}, &Candidate::worth).worth;
   // Of a pair that is there twice, the one with a lever comes first, and stays.
   const auto key = [](const Candidate& candidate) { return order_key(candidate.pair); };
   std::ranges::sort(nominees, {}, key);

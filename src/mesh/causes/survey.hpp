@@ -29,9 +29,10 @@ std::vector<Candidate> find_oldest(const Scene& scene, const OpenPairs& open, st
                                    float least_age);
 
 /// The `count` pairs of most worth to themselves, and a few for each source and target that would
-/// tell most about it; in order, and none twice.
+/// tell most about it; in order, and none twice. `bar` carries the least worth that made the
+/// cut from one call to the next, which saves time and changes nothing.
 std::vector<Candidate> find_worthiest(const Scene& scene, const OpenPairs& open, std::size_t count,
-                                      float salt);
+                                      float salt, float& bar);
 
 /// Keeps the `count` candidates of most worth, in their order, and returns the least of them.
 float keep_best(std::vector<Candidate>& candidates, std::size_t count);
