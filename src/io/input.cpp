@@ -151,6 +151,10 @@ std::unique_ptr<Input> open_input(const std::string& path) {
   return file;
 }
 
+std::unique_ptr<Input> open_plain_input(const std::string& path) {
+  return std::make_unique<File>(path);
+}
+
 std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
 
 }  // namespace sonde::io

@@ -26,6 +26,9 @@ class Input {
 /// Opens a file, or standard input for "-". Gzip and Zstandard are unpacked, whatever the name.
 std::unique_ptr<Input> open_input(const std::string& path);
 
+/// The same without unpacking, and so without reading anything yet.
+std::unique_ptr<Input> open_plain_input(const std::string& path);
+
 /// What messages call that path.
 std::string input_name(const std::string& path);
 
