@@ -1,6 +1,6 @@
 """How often segmentation is right: on simulated series, annotated series and job logs.
 
-Usage: python3 bench/series_accuracy.py [simulated] [annotated] [logs]
+Usage: python3 bench/series_accuracy.py [simulated] [annotated] [logs] [online] [forecasts]
 """
 import gzip
 import json
@@ -82,8 +82,26 @@ def logs() -> None:
     print_table(["Log", "Breaks", "With its days shuffled", "Tripling found within 7 days"], rows)
 
 
+def online() -> None:
+    print("| `watch` | Result |\n| --- | --- |")
+    print(run(BUILD / "bench" / "series_online"), flush=True)
+
+
+def forecasts() -> None:
+    rows: list[list[Word]] = []
+    for title, name in LOGS.items():
+        test = first_series("workload", DATA / "jobs" / name, "--by", "none", "--backtest")
+        losses = [score["loss"] for score in test["scores"]]
+        rows.append([title, test["origins"], *(f"{loss:.3f}" for loss in losses),
+                     f"{1 - losses[0] / min(losses[1:]):.1%}",
+                     f"{test['scores'][0]['coverage']:.1%}"])
+    print_table(["Log", "Forecasts", "Sonde", "Same as now", "Same as yesterday", "One AR model",
+                 "Better than the best by", "90% interval covers"], rows)
+
+
 if __name__ == "__main__":
-    build("series_rates")
-    parts = {"simulated": simulated, "annotated": annotated_series, "logs": logs}
+    build("series_rates", "series_online")
+    parts = {"simulated": simulated, "annotated": annotated_series, "logs": logs, "online": online,
+             "forecasts": forecasts}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numbers>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -154,6 +155,60 @@ void add_edge_rows(std::vector<Row>& rows, double phi) {
       [=](Random& random) { return with_constant(random, 9, 20 * sigma).empty(); });
 }
 
+/// Four weeks, with a shift somewhere in the middle two.
+struct Weeks {
+  std::string name;
+  double step;
+  double phi;
+  double (*value)(double hour, double noise, bool is_shifted, Random& random);
+};
+
+double daytime(double hour) { return -std::cos(hour * std::numbers::pi / 12); }
+double weekday(double hour) { return std::fmod(hour, 168) < 120 ? 1 : 0; }
+
+void add_cycle_rows(std::vector<Row>& rows) {
+  const auto waves = [](double hour, double noise, bool is_shifted, Random&) {
+    return 3 * daytime(hour) + 2 * std::sin(hour * std::numbers::pi / 84) + noise +
+           (is_shifted ? 3 : 0);
+  };
+  const auto weekends = [](double hour, double noise, bool is_shifted, Random&) {
+    return 20 * weekday(hour) * (1 + daytime(hour)) + noise + (is_shifted ? 5 : 0);
+  };
+  const auto factors = [](double hour, double noise, bool is_shifted, Random&) {
+    return (2 + daytime(hour)) * (1 + weekday(hour)) * (1 + noise / 10) * (is_shifted ? 1.5 : 1);
+  };
+  const auto counts = [](double hour, double, bool is_shifted, Random& random) {
+    return poisson((20 + 15 * daytime(hour)) * (1 + weekday(hour)) + (is_shifted ? 15 : 0), random);
+  };
+  for (const Weeks& weeks : std::vector<Weeks>{{"waves, hourly", 1, 0.5, waves},
+                                               {"waves, every 5 minutes", 1.0 / 12, 0.7, waves},
+                                               {"idle weekends", 1, 0.5, weekends},
+                                               {"all as factors", 1, 0.3, factors},
+                                               {"Poisson counts", 1, 0, counts}}) {
+    rows.push_back({"Cycles and a shift are one break: " + weeks.name, [=](Random& random) {
+                      const auto size = static_cast<std::size_t>(std::round(672 / weeks.step));
+                      const std::size_t shift = size / 4 + random.below(size / 2);
+                      sonde::Series series{"", simulate({{size, {weeks.phi}}}, random)};
+                      for (std::size_t t = 0; t < size; ++t) {
+                        const double hour = static_cast<double>(t) * weeks.step;
+                        series.times.push_back(std::round(3600 * hour));
+                        series.values[t] = weeks.value(hour, series.values[t], t >= shift, random);
+                      }
+                      const Breaks found = breaks_of(series);
+                      return found.size() == 1 && gap(found[0], shift) * weeks.step <= 12;
+                    }});
+  }
+  for (const double phi : {0.0, 0.95}) {
+    rows.push_back(
+        {fmt::format("Cycles seen where there are none, AR(1) φ = {}", phi), [=](Random& random) {
+           sonde::Series series{"", simulate({{672, {phi}}}, random)};
+           for (int hour = 0; hour < 672; ++hour) series.times.push_back(3600 * hour);
+           const sonde::Segmentation result = segment(series);
+           return result.daily_cycle || result.weekly_cycle;
+         }});
+  }
+}
+
 std::vector<Row> all_rows() {
   std::vector<Row> rows;
   add_example_rows(rows, "`robust`", Criterion::kRobust);
@@ -166,6 +221,7 @@ std::vector<Row> all_rows() {
        },
        false});
   add_stationary_rows(rows);
+  add_cycle_rows(rows);
   add_edge_rows(rows, 0);
   add_edge_rows(rows, 0.7);
   rows.push_back({"Adding 1e9 or scaling by 1e±9 changes no break", [](Random& random) {

@@ -8,7 +8,7 @@ import random
 import sys
 import tempfile
 from pathlib import Path
-from statistics import mean
+from statistics import fmean
 from typing import Sequence
 
 from harness import BUILD, ROOT, SONDE, Word, best_seconds, build, conda_peer, print_table, run
@@ -25,7 +25,7 @@ def simulate(folder: Path, example: str, length: int, seed: int = 0) -> tuple[Pa
 
 
 def location_error(truth: Sequence[int], found: Sequence[int]) -> float:
-    return mean(min(abs(at - other) for other in found) for at in truth)
+    return fmean(min(abs(at - other) for other in found) for at in truth)
 
 
 def peer(folder: Path) -> None:
@@ -41,7 +41,7 @@ def peer(folder: Path) -> None:
             figures.append([len(truth), len(ours), theirs["seconds"], float(run(SPEED, table, 50)),
                             best_seconds(SONDE, "segment", table, repeats=20),
                             location_error(truth, theirs["breaks"]), location_error(truth, ours)])
-        planted, found, binseg, library, command, their_error, error = map(mean, zip(*figures))
+        planted, found, binseg, library, command, their_error, error = map(fmean, zip(*figures))
         rows.append([f"{found:.1f} of {planted:.1f}", f"{binseg:.2f} s",
                      f"{1e3 * library:.2f} ms ({binseg / library:.0f}×)",
                      f"{1e3 * command:.1f} ms ({binseg / command:.0f}×)",

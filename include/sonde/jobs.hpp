@@ -98,4 +98,9 @@ struct SiteRegimes {
 /// Each site's series and regimes, in the log's order. Sites run in parallel.
 std::vector<SiteRegimes> find_site_regimes(const JobLog& log, const WorkloadOptions& options = {});
 
+/// Each site's series as far as a forecast may trust it. Unfinished work counts jobs whose ends the
+/// log cannot know yet, so it stops short of the log's end by the longest that a job stayed.
+std::vector<Series> settled_series(const JobLog& log, std::span<const SiteRegimes> sites,
+                                   Measure measure);
+
 }  // namespace sonde

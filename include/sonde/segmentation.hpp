@@ -26,7 +26,8 @@ struct SegmentOptions {
   Criterion criterion = Criterion::kRobust;
   Search search = Search::kAuto;
   int max_order = kMaxOrder;
-  std::uint64_t seed = 0;  ///< of the genetic search
+  bool keep_cycles = false;  ///< leave daily and weekly cycles in, as kMdl always does
+  std::uint64_t seed = 0;    ///< of the genetic search
 };
 
 /// P-values, each empty where the segment is too short or too even for the test.
@@ -49,6 +50,7 @@ struct Segment {
   double deviation = 0;   ///< standard deviation about the level and slope
   double variance = 0;    ///< of the innovations
 
+  double correlation = 0;                    ///< between neighbouring points
   std::vector<double> coefficients = {};     ///< autoregressive; their number is the order
   std::optional<double> smallest_root = {};  ///< modulus; near 1, the segment is barely stationary
   std::size_t outliers = 0;                  ///< points that the model leaves out
@@ -78,6 +80,8 @@ struct Segmentation {
   Search search = Search::kAuto;  ///< the one that ran
   std::size_t points = 0;         ///< after the transform
   double code_length = 0;         ///< in nats
+  bool daily_cycle = false;       ///< found, and taken out before the search
+  bool weekly_cycle = false;
   std::vector<Segment> segments;  ///< they tile the input; none if it has no values
   std::vector<Break> breaks;
   std::vector<std::string> notes;  ///< what was done to the series, for the user

@@ -7,6 +7,8 @@ namespace sonde::cli {
 void add_series_commands(Command& program, Command& simulate) {
   add_segment(program);
   add_workload(program);
+  add_forecast(program);
+  add_watch(program);
   add_simulate_series(simulate);
 }
 
@@ -29,6 +31,7 @@ void add_segment_options(Command& command, SegmentOptions& options) {
               "The code length to minimise; only robust stands up to bursts and outliers");
   word_option(command, "--search", options.search, "How to look for the shortest code");
   command.integer("--max-order", options.max_order, 0, kMaxOrder, "Highest autoregressive order");
+  command.flag("--keep-cycles", options.keep_cycles, "Do not take out daily and weekly cycles");
   command.seed_option(options.seed);
   command.threads_option();
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <optional>
 
 #include "base/errors.hpp"
 #include "cli/report_option.hpp"
@@ -18,6 +19,9 @@ struct WorkloadCall {
   JobLogOptions reading;
   WorkloadOptions options;
   double smoothing = 6 * 3600;
+  std::optional<Measure> measure;
+  bool forecasts = false;
+  ForecastCall forecast;
   std::string series_path;
   std::string report_path;
   bool json = false;
@@ -27,6 +31,8 @@ struct WorkloadCall {
     for (const std::string& path : paths) io::refuse_overwriting(series_path, path);
     options.segment.smoothing =
         static_cast<std::size_t>(std::clamp(std::round(smoothing / options.step), 1.0, 1e9));
+    forecasts = forecasts || forecast.backtest;
+    options.measure = measure.value_or(forecasts ? Measure::kRunning : Measure::kWorkload);
     const Progress progress("Reading and segmenting");
     const JobLog log = read_jobs(paths, reading);
     if (log.jobs == 0) refuse("the log has no jobs");
@@ -34,6 +40,7 @@ struct WorkloadCall {
     if (page) page.workload(log, sites, options);
     if (!series_path.empty()) report::write_site_series(series_path, sites, options.measure);
     if (series_path == "-") return "";
+    if (forecasts) return forecast.run(settled_series(log, sites, options.measure), json);
     return (json ? report::workload_json : report::workload_text)(log, sites, options);
   }
 };
@@ -68,11 +75,18 @@ void add_workload(Command& program) {
   Command command = program.subcommand("workload", "Find each site's regimes in schedulers' logs");
   command.texts("LOG", call->paths, "Job logs, read as one; - is standard input").required();
   add_reading_options(command, call->reading);
-  word_option(command, "--measure", call->options.measure, "What to follow at each site");
+  report::Words<std::optional<Measure>> measures;
+  for (const auto& [word, measure] : report::words_for(Measure()))
+    measures.emplace_back(word, measure);
+  command.choice("--measure", call->measure, measures,
+                 "What to follow at each site (default: workload; running, with --forecast)");
   command.duration("--step", call->options.step, "Time between the points of a series");
   command.duration("--smoothing", call->smoothing,
                    "Length of each mean of the smoothed difference");
   add_segment_options(command, call->options.segment);
+  command.flag("--forecast", call->forecasts,
+               "Forecast each site, in place of listing its regimes");
+  call->forecast.add_options(command);
   command.text("--series", call->series_path, "Also write the series as CSV; - prints only that")
       .value_name("FILE");
   command.json_option(call->json);

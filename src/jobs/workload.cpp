@@ -72,6 +72,14 @@ std::vector<Events> bin_events(const Site& site, const Grid& grid) {
   return bins;
 }
 
+/// The points up to `time`, and the first in any case.
+Series up_to(Series series, double time) {
+  const std::size_t count = std::ranges::upper_bound(series.times, time) - series.times.begin();
+  series.times.resize(std::min(series.times.size(), std::max<std::size_t>(count, 1)));
+  series.values.resize(series.times.size());
+  return series;
+}
+
 SiteRegimes analyse(const Site& site, double last_accept, const WorkloadOptions& options) {
   SiteRegimes result;
   result.jobs = site.jobs.size();
@@ -79,12 +87,8 @@ SiteRegimes analyse(const Site& site, double last_accept, const WorkloadOptions&
   result.series = measure_site(site, options.measure, options.step, last_accept);
   const std::vector<double>& times = result.series.times;
   if (times.empty()) return result;
-  result.observed =
-      std::max<std::size_t>(1, std::ranges::upper_bound(times, last_accept) - times.begin());
-
-  Series observed = result.series;
-  observed.values.resize(result.observed);
-  observed.times.resize(result.observed);
+  const Series observed = up_to(result.series, last_accept);
+  result.observed = observed.values.size();
   result.percentile_10 = series::quantile(observed.values, 0.1);
   result.percentile_50 = series::quantile(observed.values, 0.5);
   result.percentile_100 = std::ranges::max(observed.values);
@@ -137,6 +141,24 @@ std::vector<SiteRegimes> find_site_regimes(const JobLog& log, const WorkloadOpti
     results[at] = analyse(log.sites[at], log.last_accept, options);
   });
   return results;
+}
+
+std::vector<Series> settled_series(const JobLog& log, std::span<const SiteRegimes> sites,
+                                   Measure measure) {
+  std::vector<Series> all;
+  for (std::size_t at = 0; at < sites.size(); ++at) {
+    double settled = log.last_accept;
+    if (measure == Measure::kWorkload) {
+      for (const Job& job : log.sites[at].jobs)
+        settled = std::min(settled, log.last_accept - (job.end - job.accept));
+    }
+    Series& series = all.emplace_back(up_to(sites[at].series, settled));
+    if (measure != Measure::kWorkload || series.times.empty()) continue;
+    series.notes.push_back(fmt::format(
+        "unfinished work, in seconds, is settled only up to {}; the forecast starts there",
+        io::format_time(series.times.back())));
+  }
+  return all;
 }
 
 }  // namespace sonde

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "io/times.hpp"
 #include "report/json.hpp"
 #include "report/regimes.hpp"
@@ -44,6 +46,8 @@ Json series_json(const Series& series, const Segmentation& result, const Units& 
                {"breaks", Json::array()},
                {"break_times", Json::array()},
                {"code_length", result.code_length},
+               {"daily_cycle", result.daily_cycle},
+               {"weekly_cycle", result.weekly_cycle},
                {"changes", Json::array()},
                {"segments", Json::array()},
                {"notes", result.notes}};
@@ -76,6 +80,20 @@ std::string regimes_json(std::span<const Series> series, std::span<const Segment
   for (std::size_t at = 0; at < series.size(); ++at) {
     json["series"].push_back(series_json(series[at], results[at], {options.transform}));
   }
+  return json_line(json);
+}
+
+std::string change_json(const std::string& series, const Change& change) {
+  Json json = {
+      {"series", series}, {"index", change.index}, {"detected_at_index", change.detected_at_index}};
+  if (std::isfinite(change.time)) json["time"] = io::format_time(change.time);
+  if (std::isfinite(change.detected_at)) json["detected_at"] = io::format_time(change.detected_at);
+  json["summary"] = change_in_words(change.differences);
+  for (const auto& [key, side] : {std::pair("before", change.before), {"after", change.after}}) {
+    json[key] = {
+        {"level", side.level}, {"deviation", side.deviation}, {"correlation", side.correlation}};
+  }
+  json["differences"] = differences_json(change.differences);
   return json_line(json);
 }
 

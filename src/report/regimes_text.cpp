@@ -40,7 +40,7 @@ std::string difference_in_words(const Difference& difference, const Units& units
   std::string text = fmt::format(
       "{} {} → {}{}",
       is_level && is_difference(units.transform) ? "usual growth" : word_for(difference.aspect),
-      short_number(before), short_number(after),
+      short_number(before, after - before), short_number(after, after - before),
       units.is_work && (undoes_log || unit_of(units) != 1) ? " days" : "");
   if (difference.aspect == Aspect::kTrend) return text + " a point";
   if (is_level && !undoes_log) {
@@ -76,9 +76,12 @@ std::string segments_table(const Segmentation& result, const Units& units) {
                    {"coefficients", kLeft}});
   for (const Segment& segment : result.segments) {
     table.add_row({std::to_string(segment.start), std::to_string(segment.end),
-                   short_number(segment.input_mean / (units.is_work ? kDay : 1)),
-                   short_number(segment.level / unit), short_number(segment.slope / unit),
-                   short_number(segment.variance / unit / unit),
+                   units.is_work
+                       ? short_number(segment.input_mean / kDay)
+                       : short_number(segment.input_mean,
+                                      units.transform == Transform::kNone ? segment.deviation : 0),
+                   short_number(segment.level / unit, segment.deviation / unit),
+                   short_number(segment.slope / unit), short_number(segment.variance / unit / unit),
                    std::to_string(segment.coefficients.size()),
                    segment.smallest_root ? fmt::format("{:.3f}", *segment.smallest_root) : "-",
                    p_value(segment.tests.ljung_box), p_value(segment.tests.dufour_roy),
@@ -123,8 +126,7 @@ std::string series_text(const Series& series, const Segmentation& result,
                         result.code_length, word_for(result.search));
   }
   text += '\n';
-  for (const std::string& note : result.notes)
-    text += fmt::format("Note: {}.\n", io::printable(note));
+  text += notes_text(result.notes);
   if (!result.breaks.empty()) text += '\n' + breaks_table(series, result, units);
   if (is_segmented) text += '\n' + segments_table(result, units);
   return text;
@@ -144,8 +146,7 @@ std::string dropped_text(const JobLog& log) {
     text +=
         fmt::format("Passed over lines that {}: {}.\n", rule.reason, io::with_commas(rule.lines));
   }
-  for (const std::string& note : log.notes) text += fmt::format("Note: {}.\n", io::printable(note));
-  return text;
+  return text + notes_text(log.notes);
 }
 
 std::string sites_table(std::span<const SiteRegimes> sites, bool is_work) {
@@ -192,12 +193,20 @@ std::string subject(const WorkloadOptions& options) {
 
 }  // namespace
 
-std::string short_number(double value) {
+std::string short_number(double value, double gap) {
   const double size = std::abs(value);
-  if (size >= 1000 && size < 1e12) {
+  const double for_gap = gap == 0 ? 0 : 2 + std::log10(size / std::abs(gap));
+  const auto figures = static_cast<int>(std::clamp(for_gap, size >= 100 ? 4.0 : 3.0, 15.0));
+  if (size < 1e12 && size >= std::pow(10, figures - 1)) {
     return fmt::format("{}{}", value < 0 ? "-" : "", io::with_commas(std::llround(size)));
   }
-  return fmt::format("{:.{}g}", value + 0.0, size >= 100 ? 4 : 3);
+  return fmt::format("{:.{}g}", value + 0.0, figures);
+}
+
+std::string notes_text(std::span<const std::string> notes) {
+  std::string text;
+  for (const std::string& note : notes) text += fmt::format("Note: {}.\n", io::printable(note));
+  return text;
 }
 
 std::string change_in_words(std::span<const Difference> differences, const Units& units) {

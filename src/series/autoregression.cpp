@@ -58,6 +58,12 @@ std::vector<double> coefficients_of(std::span<const double> reflections) {
   return coefficients;
 }
 
+double unexplained(std::span<const double> reflections) {
+  double share = 1;
+  for (const double k : reflections) share *= 1 - k * k;
+  return share;
+}
+
 std::vector<double> autocorrelations_of(std::span<const double> reflections, std::size_t max_lag) {
   std::vector<double> correlations = {1};
   std::vector<double> coefficients;

@@ -13,6 +13,9 @@ std::vector<double> burg(std::span<const double> values, int order);
 /// The coefficients of the autoregression that has these reflection coefficients.
 std::vector<double> coefficients_of(std::span<const double> reflections);
 
+/// The share of the variance that it leaves unexplained.
+double unexplained(std::span<const double> reflections);
+
 /// Its autocorrelations at lags 0 .. `max_lag`.
 std::vector<double> autocorrelations_of(std::span<const double> reflections, std::size_t max_lag);
 

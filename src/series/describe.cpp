@@ -13,13 +13,6 @@
 namespace sonde::series {
 namespace {
 
-/// The share of the variance that the autoregression leaves unexplained.
-double unexplained(std::span<const double> reflections) {
-  double share = 1;
-  for (const double k : reflections) share *= 1 - k * k;
-  return share;
-}
-
 std::optional<double> p_value(const std::optional<TestResult>& result) {
   return result ? std::optional(result->p_value) : std::nullopt;
 }
@@ -97,6 +90,7 @@ Segment describe_segment(const Coding& coding, const Piece& piece) {
   segment.deviation = std::sqrt(spread);
   segment.variance = spread * unexplained(piece.reflections);
 
+  segment.correlation = piece.reflections.empty() ? 0 : piece.reflections[0];
   segment.coefficients = coefficients_of(piece.reflections);
   segment.smallest_root = smallest_root(segment.coefficients);
   segment.outliers = std::ranges::lower_bound(coding.outliers, piece.span.end) -

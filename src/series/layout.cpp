@@ -56,6 +56,20 @@ Look look_at(const Rows& rows, std::size_t column) {
   return look;
 }
 
+/// What cells that may be read two ways have shown.
+struct Votes {
+  bool first = false;  // a cell could only be read that way
+  bool second = false;
+  bool matters = false;
+
+  void add(std::optional<double> first_way, std::optional<double> second_way) {
+    first = first || (first_way && !second_way);
+    second = second || (second_way && !first_way);
+    matters = matters || first_way != second_way;
+  }
+  bool is_open() const { return matters && !first && !second; }
+};
+
 std::size_t named_column(const io::TableReader& table, const std::string& name) {
   if (const auto found = io::find_column(table.header(), {name})) return *found;
   refuse("{}: there is no column {}; the header is {}", table.name(), io::quoted(name),
@@ -136,6 +150,49 @@ Layout find_layout(const io::TableReader& table, const SeriesTableOptions& optio
     layout.titles.emplace_back(io::name_in_cell(header[at]));
   }
   return layout;
+}
+
+std::string Layout::series_name(const std::string& row_name, std::size_t value) const {
+  if (names.empty()) return titles[value];
+  return titles.size() == 1 ? row_name : fmt::format("{} {}", row_name, titles[value]);
+}
+
+bool Layout::wants(const std::string& series) const {
+  return wanted_names.empty() || std::ranges::count(wanted_names, series) > 0;
+}
+
+Spelling settled_spelling(const io::TableReader& table, const Layout& layout, Spelling spelling) {
+  Votes marks;
+  Votes orders;
+  for (const auto& row : table.sample()) {
+    for (const std::size_t at : layout.values)
+      marks.add(io::parse_number(row[at], '.'), io::parse_number(row[at], ','));
+    if (!layout.time) continue;
+    const io::DateReadings date = io::parse_date(row[*layout.time], absl::UTCTimeZone());
+    orders.add(date.day_first, date.month_first);
+  }
+  if (spelling.decimal == Spelling::Decimal::kDetect) {
+    if (marks.is_open() && table.separator() == ';') {
+      refuse("{}: the first rows could have decimal points or commas; say which with --decimal",
+             table.name());
+    }
+    const bool has_commas = marks.second || (!marks.first && table.separator() == ';');
+    spelling.decimal = has_commas ? Spelling::Decimal::kComma : Spelling::Decimal::kPoint;
+  }
+  if (spelling.date_order == Spelling::DateOrder::kDetect) {
+    if (orders.is_open()) {
+      refuse(
+          "{}: the first rows could have the day or the month first; say which with --date-order",
+          table.name());
+    }
+    spelling.date_order =
+        orders.second ? Spelling::DateOrder::kMonthFirst : Spelling::DateOrder::kDayFirst;
+  }
+  return spelling;
+}
+
+void refuse_unknown_series(const io::TableReader& table, const std::string& name) {
+  refuse("{}: there is no column or series called {}", table.name(), io::quoted(name));
 }
 
 std::string row_name(const io::TableReader& table, const Layout& layout) {

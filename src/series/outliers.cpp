@@ -38,7 +38,10 @@ bool jump_holds(std::span<const double> values, std::size_t t, const Pilot& pilo
   const auto after = values.subspan(t, std::min(memory, values.size() - t));
   const double shift = median(after) - median(before);
   const double spread = std::sqrt((variance(before) + variance(after)) / 2);
-  return shift / jump > 0.7 && std::abs(shift) > 4 * std::max(wander, spread);
+  // Near the end of the series, a shock has not had the time to decay.
+  const double remnant =
+      after.size() < memory ? jump * std::pow(std::max(1 - pull, 0.0), after.size() / 2) : 0;
+  return shift / jump > 0.7 && std::abs(shift - remnant) > 4 * std::max(wander, spread);
 }
 
 /// Where a jump at `t` is undone by another, if that is too soon for a segment; otherwise `t`.

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+
 #include <utility>
 
 #include "base/errors.hpp"
 #include "base/parallel.hpp"
 #include "io/text.hpp"
+#include "series/cycles.hpp"
 #include "series/describe.hpp"
 #include "series/fit.hpp"
 #include "series/resolution.hpp"
@@ -23,18 +24,11 @@ using series::Piece;
 constexpr std::size_t kAutoExactPoints = 512;     // ten milliseconds
 constexpr std::size_t kMaxExactPoints = 100'000;  // ten minutes
 
-void check(const Series& input, const SegmentOptions& options) {
+void check(const SegmentOptions& options) {
   if (options.max_order < 0 || options.max_order > kMaxOrder) {
     refuse("max_order is {}; expected 0 to {}", options.max_order, kMaxOrder);
   }
   if (options.smoothing == 0) refuse("smoothing is 0; expected at least 1");
-  if (!input.times.empty() && input.times.size() != input.values.size()) {
-    refuse("series {} has {} and {}", io::quoted(input.name),
-           io::counted(input.values.size(), "value"), io::counted(input.times.size(), "time"));
-  }
-  if (input.values.size() > std::numeric_limits<std::uint32_t>::max()) {
-    refuse("series {} has over 4 billion points", io::quoted(input.name));
-  }
 }
 
 Search chosen_search(Search wanted, std::size_t points) {
@@ -53,6 +47,17 @@ double mean_of_present(std::span<const double> values) {
   std::vector<double> present;
   std::ranges::copy_if(values, std::back_inserter(present), is_present);
   return series::mean(present);
+}
+
+void take_out_cycles(std::span<const double> input_times, series::Points& points,
+                     Segmentation& result) {
+  std::vector<double> times(points.origins.size());
+  std::ranges::transform(points.origins, times.begin(), [&](auto at) { return input_times[at]; });
+  const std::optional<series::Cycle> cycle = series::remove_cycles(points.values, times);
+  if (!cycle) return;
+  result.daily_cycle = cycle->is_daily;
+  result.weekly_cycle = cycle->is_weekly;
+  result.notes.push_back(fmt::format("took out {}", cycle->in_words()));
 }
 
 /// `side` is +1 for a segment's end, and -1 for its start.
@@ -88,7 +93,8 @@ void describe(const Series& input, const series::Coding& coding, const std::vect
 }  // namespace
 
 Segmentation segment(const Series& series, const SegmentOptions& options) {
-  check(series, options);
+  check(options);
+  series::check_shape(series);
   Segmentation result;
   result.notes = series.notes;
   const std::size_t missing =
@@ -111,6 +117,9 @@ Segmentation segment(const Series& series, const SegmentOptions& options) {
   }
 
   const series::Resolution resolution = series::resolution_of(points.values);
+  if (!series.times.empty() && !options.keep_cycles && options.criterion != Criterion::kMdl) {
+    take_out_cycles(series.times, points, result);
+  }
   series::Coding coding =
       series::make_coding(options.criterion, std::move(points.values), resolution);
   coding.code.max_order = options.max_order;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include "base/errors.hpp"
 
@@ -45,10 +46,24 @@ Planted many(std::size_t length, Random& random, Noise noise) {
   return plant(regimes, random, noise);
 }
 
-constexpr std::array<Example, 4> kExamples = {{
+Planted cycles(std::size_t length, Random& random, Noise noise) {
+  constexpr double kMonday = 1704067200;  // 2024-01-01
+  const std::size_t first = length * 3 / 5;
+  Planted planted = plant({{first, {0.5}, 20}, {length - first, {0.5}, 24}}, random, noise);
+  for (std::size_t hour = 0; hour < length; ++hour) {
+    const auto time = static_cast<double>(hour);
+    planted.series.times.push_back(kMonday + 3600 * time);
+    planted.series.values[hour] -=
+        5 * std::cos(std::numbers::pi * time / 12) + (hour % 168 >= 120 ? 6 : 0);
+  }
+  return planted;
+}
+
+constexpr std::array<Example, 5> kExamples = {{
     {"dyadic", "three autoregressions, changing at a half and at three quarters", dyadic},
     {"stationary", "one autoregression, with no break", stationary},
     {"jump", "a level that jumps halfway", jump},
+    {"cycles", "hourly points, low at night and at weekends, and one shift", cycles},
     {"many", "a new autoregression every 200 to 400 points", many},
 }};
 

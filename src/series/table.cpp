@@ -95,11 +95,12 @@ void note_spacing(Series& series) {
 }
 
 /// A series for each name and each column of values.
-std::vector<Series> split_by_name(const Columns& columns, const std::vector<std::string>& titles) {
+std::vector<Series> split_by_name(const Columns& columns, const series::Layout& layout) {
+  const std::vector<std::string>& titles = layout.titles;
   std::vector<Series> all;
   for (const std::string& name : columns.names.names()) {
-    for (const std::string& title : titles) {
-      all.push_back({titles.size() == 1 ? name : fmt::format("{} {}", name, title), {}});
+    for (std::size_t at = 0; at < titles.size(); ++at) {
+      all.push_back({layout.series_name(name, at), {}});
     }
   }
   for (std::size_t row = 0; row < columns.name_numbers.size(); ++row) {
@@ -126,17 +127,14 @@ std::vector<Series> read_series(const std::string& path, const SeriesTableOption
       all.push_back({layout.titles[at], std::move(columns.values[at]), columns.times});
     }
   } else {
-    all = split_by_name(columns, layout.titles);
+    all = split_by_name(columns, layout);
   }
   for (const std::string& name : layout.wanted_names) {
-    if (std::ranges::find(all, name, &Series::name) != all.end()) continue;
-    refuse("{}: there is no column or series called {}", table.name(), io::quoted(name));
+    if (std::ranges::find(all, name, &Series::name) == all.end()) {
+      series::refuse_unknown_series(table, name);
+    }
   }
-  if (!layout.wanted_names.empty()) {
-    std::erase_if(all, [&](const Series& series) {
-      return std::ranges::count(layout.wanted_names, series.name) == 0;
-    });
-  }
+  std::erase_if(all, [&](const Series& series) { return !layout.wants(series.name); });
   for (Series& series : all) {
     sort_by_time(series);
     note_spacing(series);

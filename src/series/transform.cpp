@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "io/text.hpp"
@@ -12,16 +13,12 @@ namespace sonde::series {
 namespace {
 
 Points present_points(const Series& series) {
-  constexpr double kLargest = 1e140;  // squares, and sums of them, stay finite
   Points points;
   points.values.reserve(series.values.size());
   points.origins.reserve(series.values.size());
   for (std::uint32_t index = 0; index < series.values.size(); ++index) {
     const double value = series.values[index];
     if (!std::isfinite(value)) continue;
-    if (std::abs(value) > kLargest) {
-      refuse("series {} holds {:g}; the limit is {:g}", io::quoted(series.name), value, kLargest);
-    }
     points.values.push_back(value);
     points.origins.push_back(index);
   }
@@ -55,6 +52,26 @@ Points differences(const Points& points, std::size_t block) {
 }
 
 }  // namespace
+
+void check_shape(const Series& series) {
+  const std::vector<double>& times = series.times;
+  if (!times.empty() && times.size() != series.values.size()) {
+    refuse("series {} has {} and {}", io::quoted(series.name),
+           io::counted(series.values.size(), "value"), io::counted(times.size(), "time"));
+  }
+  if (!std::ranges::is_sorted(times) ||
+      !std::ranges::all_of(times, [](double time) { return std::isfinite(time); })) {
+    refuse("series {} has times that are missing or out of order", io::quoted(series.name));
+  }
+  for (const double value : series.values) {
+    if (!std::isfinite(value) || std::abs(value) <= kLargestValue) continue;
+    refuse("series {} holds {:g}; the limit is {:g}", io::quoted(series.name), value,
+           kLargestValue);
+  }
+  if (!std::in_range<std::uint32_t>(series.values.size())) {
+    refuse("series {} has over 4 billion points", io::quoted(series.name));
+  }
+}
 
 Points transformed(const Series& series, Transform transform, std::size_t smoothing) {
   Points points = present_points(series);

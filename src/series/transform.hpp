@@ -14,6 +14,11 @@ struct Points {
   std::vector<std::uint32_t> origins;  ///< where each begins in the input
 };
 
+constexpr double kLargestValue = 1e100;  // squares, and sums of them, stay finite
+
+/// Refuses a series whose times are out of order or do not match its values, or that is too large.
+void check_shape(const Series& series);
+
 Points transformed(const Series& series, Transform transform, std::size_t smoothing);
 
 }  // namespace sonde::series

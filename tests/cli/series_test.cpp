@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -54,6 +55,36 @@ TEST(SegmentCommand, RefusesAWrongCall) {
   const Outcome outcome = run_sonde({"segment", "-", "--search", "slow"});
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("expected one of auto, exact, fast"));
+}
+
+TEST(ForecastCommand, KeepsTheShapeOfItsJson) {
+  const json series =
+      first_series(run_sonde({"forecast", "-", "--horizon", "3", "--json"}, example("cycles")));
+  for (const char* key : {"median", "lower", "upper", "times"}) EXPECT_EQ(series.at(key).size(), 3);
+  EXPECT_EQ(series.at("times").at(0), "2024-02-12T16:00:00Z");
+  EXPECT_THAT(run_sonde({"forecast", "-", "--horizon", "1", "--backtest"}, example("jump")).out,
+              HasSubstr("same as now"));
+}
+
+TEST(WatchCommand, PrintsALineForEachChange) {
+  const Outcome outcome = run_sonde({"watch", "-"}, example("jump"));
+  const json change = json::parse(outcome.out);
+  EXPECT_EQ(change.at("series"), "value");
+  EXPECT_EQ(change.at("index"), 512);
+  EXPECT_LE(change.at("detected_at_index"), 530);
+  EXPECT_NEAR(change.at("after").at("level"), 10, 2);
+}
+
+TEST(WorkloadCommand, ForecastsRunningJobsOrWorkFromWhereItIsSettled) {
+  std::string log = "accept,start,end\n";
+  for (int hour = 0; hour <= 100; ++hour) {
+    log += fmt::format("{0},{0},{1}\n", 3600 * hour, 3600 * (hour + 4));
+  }
+  const json running = first_series(run_sonde({"workload", "-", "--forecast", "--json"}, log));
+  EXPECT_EQ(running.at("times").at(0), "1970-01-05T05:00:00Z");
+  EXPECT_NEAR(running.at("median").at(0), 4, 0.1);
+  EXPECT_THAT(run_sonde({"workload", "-", "--forecast", "--measure", "workload"}, log).out,
+              HasSubstr("settled only up to 1970-01-05T00:00:00Z"));
 }
 
 TEST(WorkloadCommand, WritesTheSeriesAndReportsWhatItDropped) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <cmath>
 #include <iterator>
 #include <sstream>
 #include <stdexcept>
@@ -24,6 +26,18 @@ Indices breaks_of(const Series& series, const SegmentOptions& options) {
 
 Indices breaks_of(const Values& values, const SegmentOptions& options) {
   return breaks_of(Series{"x", values}, options);
+}
+
+Values awkward(Random& random, std::size_t most) {
+  Values values(1 + random.below(most));
+  const std::uint64_t shape = random.below(5);
+  for (std::size_t t = 0; t < values.size(); ++t) {
+    const auto time = static_cast<double>(t);
+    const std::array shapes = {7.0, std::fmod(time, 2), time * time, std::exp(20 * random.normal()),
+                               random.chance(0.1) ? 1.0 : 0.0};
+    values[t] = t > 0 && random.chance(0.05) ? NAN : shapes.at(shape);
+  }
+  return values;
 }
 
 Values ask_r(const std::string& code, const Values& x) {

@@ -19,6 +19,9 @@ Values simulated(const std::vector<series::Regime>& regimes, std::uint64_t seed,
 Indices breaks_of(const Series& series, const SegmentOptions& options = {});
 Indices breaks_of(const Values& values, const SegmentOptions& options = {});
 
+/// A series of up to `most` points, of one of the shapes that upset numerical code.
+Values awkward(Random& random, std::size_t most = 90);
+
 /// Runs R code with the values in `x`, and returns the numbers that it prints.
 Values ask_r(const std::string& code, const Values& x);
 

@@ -196,28 +196,18 @@ TEST(Segment, AnswersSensiblyForDegenerateSeries) {
   EXPECT_THAT(breaks_of(line), IsEmpty());
 }
 
-/// Short series of the shapes that upset numerical code.
-Values awkward(Random& random) {
-  Values values(1 + random.below(90));
-  const std::uint64_t shape = random.below(5);
-  for (std::size_t t = 0; t < values.size(); ++t) {
-    const auto time = static_cast<double>(t);
-    const std::array shapes = {7.0, std::fmod(time, 2), time * time, std::exp(20 * random.normal()),
-                               random.chance(0.1) ? 1.0 : 0.0};
-    values[t] = t > 0 && random.chance(0.05) ? NAN : shapes.at(shape);
-  }
-  return values;
-}
-
 TEST(Segment, AlwaysTilesTheInputWithFiniteFigures) {
   for (std::uint64_t seed = 0; seed < 400; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
     const Values values = awkward(random);
+    Values times(values.size());
+    for (double time = 0; double& next : times)
+      next = time += 21600.0 * static_cast<double>(random.below(3));
     const Segmentation result =
-        segment({"x", values}, {.transform = static_cast<Transform>(random.below(4)),
-                                .criterion = static_cast<Criterion>(random.below(2)),
-                                .search = static_cast<Search>(random.below(3))});
+        segment({"x", values, times}, {.transform = static_cast<Transform>(random.below(4)),
+                                       .criterion = static_cast<Criterion>(random.below(2)),
+                                       .search = static_cast<Search>(random.below(3))});
     double sum = result.code_length;
     std::size_t end = 0;
     for (const Segment& part : result.segments) {
@@ -229,6 +219,41 @@ TEST(Segment, AlwaysTilesTheInputWithFiniteFigures) {
       sum += change.nats_saved + change.differences[0].after;
     EXPECT_EQ(end, values.size());
     EXPECT_TRUE(std::isfinite(sum));
+  }
+}
+
+TEST(Cycles, AreNoRegimesAndHideNoShift) {
+  const series::Planted planted = make_example("cycles", 672, 1);
+  const Segmentation result = segment(planted.series);
+  ASSERT_EQ(result.breaks.size(), 1);
+  EXPECT_THAT(result.breaks[0].index, near(planted.breaks[0], 3));
+  EXPECT_NEAR(result.segments[1].level - result.segments[0].level, 4, 0.5);
+  EXPECT_THAT(result.notes, ElementsAre("took out daily and weekly cycles"));
+  EXPECT_FALSE(segment(planted.series, {.keep_cycles = true}).daily_cycle);
+  EXPECT_EQ(breaks_of(planted.series, {.criterion = Criterion::kMdl}),
+            breaks_of(planted.series.values, {.criterion = Criterion::kMdl}));
+}
+
+TEST(Cycles, MayLieInTheVariabilityOrInAFactor) {
+  Series calm_weekends{"x", simulated({{1008}}, 2)};
+  Series factors = calm_weekends;
+  for (std::size_t hour = 0; hour < 1008; ++hour) {
+    const double activity = hour % 168 < 120 ? 5 : 1;
+    calm_weekends.times.push_back(3600 * static_cast<double>(hour));
+    calm_weekends.values[hour] *= activity;
+    factors.values[hour] = (20 + factors.values[hour]) * activity * (hour < 600 ? 1 : 2);
+  }
+  factors.times = calm_weekends.times;
+  EXPECT_GE(breaks_of(calm_weekends, {.criterion = Criterion::kMdl}).size(), 8);
+  EXPECT_THAT(breaks_of(calm_weekends), IsEmpty());
+  EXPECT_THAT(breaks_of(factors), ElementsAre(600));
+}
+
+TEST(Cycles, AreNotSeenInAJumpOrInNoise) {
+  for (const double jump : {0.0, 1e3}) {
+    Series series{"x", simulated({{400, {0.7}}, {400, {0.7}, jump}}, 3)};
+    for (int hour = 0; hour < 800; ++hour) series.times.push_back(3600 * hour);
+    EXPECT_THAT(segment(series).notes, IsEmpty());
   }
 }
 

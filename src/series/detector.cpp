@@ -1,0 +1,192 @@
+// The detector is the robust segmentation, run on the latest points. That is too dear to do at
+// every point, so a cheap monitor of the prediction errors says when a look is worth it.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "series/cycle_learner.hpp"
+#include "series/transform.hpp"
+#include "sonde/watch.hpp"
+
+namespace sonde {
+namespace {
+
+constexpr std::size_t kWindow = 768;
+constexpr std::size_t kLeastPoints = 30;
+constexpr std::size_t kRoutineLook = 256;  // for changes too slight to stir the monitor
+
+/// Running means of four signs that a model has stopped fitting: its errors' mean, their size, and
+/// their products with the two before. Each is 0 while it fits.
+class Monitor {
+ public:
+  /// `error` is in standard deviations.
+  void add(double error) {
+    const double clipped = std::clamp(error, -2.5, 2.5);
+    const std::array<double, 4> signs = {clipped, (std::abs(clipped) - 0.79) / 0.59,
+                                         clipped * earlier_[0], clipped * earlier_[1]};
+    for (std::size_t at = 0; at < signs.size(); ++at)
+      means_[at] += (signs[at] - means_[at]) / kMemory;
+    earlier_ = {clipped, earlier_[0]};
+  }
+
+  bool is_stirred() const {
+    double sum = 0;
+    for (const double mean : means_) sum += mean * mean;
+    return 2 * kMemory * sum > 14;  // about chi-squared with four degrees of freedom
+  }
+
+ private:
+  static constexpr double kMemory = 20;
+
+  std::array<double, 4> means_{};
+  std::array<double, 2> earlier_{};
+};
+
+Behaviour behaviour_of(const Segment& segment) {
+  return {segment.level, segment.deviation, segment.correlation};
+}
+
+}  // namespace
+
+class ChangeDetector::State {
+ public:
+  std::optional<Change> add(double value, double time) {
+    const std::size_t index = count_++;
+    if (!(std::abs(value) <= series::kLargestValue)) return std::nullopt;
+    if (cycles_.add(value, time)) {
+      for (Point& point : points_) point.adjusted = cycles_.adjusted(point.value, point.time);
+    }
+    if (points_.size() == kWindow + kRoutineLook) forget(kRoutineLook);
+    points_.push_back({value, cycles_.adjusted(value, time), time, index});
+    ++since_look_;
+    ++since_fit_;
+    if (model_) monitor();
+    if (points_.size() < kLeastPoints || index < look_at_) return std::nullopt;
+    const bool is_due =
+        since_fit_ >= std::min(points_.size() / 3, kRoutineLook) && since_look_ >= 3;
+    // A long stir that shows no change gets fewer and fewer looks.
+    const bool is_stirred = since_look_ >= 3 + fruitless_looks_ / 4 && monitor_.is_stirred();
+    return is_due || is_stirred || index == look_at_ ? look(is_due) : std::nullopt;
+  }
+
+ private:
+  struct Point {
+    double value;
+    double adjusted;
+    double time;
+    std::size_t index;
+  };
+
+  void forget(std::size_t count) {
+    points_.erase(points_.begin(), points_.begin() + static_cast<std::ptrdiff_t>(count));
+  }
+
+  void monitor() {
+    const auto deviation = [&](std::size_t lag) {
+      const double ahead = static_cast<double>(since_fit_) - static_cast<double>(lag);
+      return points_[points_.size() - 1 - lag].adjusted - model_->level - model_->slope * ahead;
+    };
+    double error = deviation(0);
+    for (std::size_t lag = 0; const double coefficient : model_->coefficients)
+      error -= coefficient * deviation(++lag);
+    if (error == 0) return;  // as in a constant regime
+    error /= std::sqrt(model_->variance);
+    monitor_.add(error);
+    // A jump can be told from a burst once it has lasted as long as a segment.
+    if (std::abs(error) > 6 && look_at_ < points_.back().index)
+      look_at_ = points_.back().index + kMinSpan + 2;
+    if (!monitor_.is_stirred()) fruitless_looks_ = 0;
+  }
+
+  std::optional<Change> look(bool refits) {
+    since_look_ = 0;
+    ++fruitless_looks_;
+    Series recent;
+    for (const Point& point : points_) recent.values.push_back(point.adjusted);
+    const Segmentation result = segment(recent, {.search = Search::kFast, .max_order = 8});
+
+    const auto found = std::ranges::find_if(result.breaks, [&](const Break& change) {
+      return change.nats_saved > margin(change.index);
+    });
+    if (found == result.breaks.end()) {
+      if (refits) adopt(result.segments.back());
+      return std::nullopt;
+    }
+    const Segment* before = &result.segments[found - result.breaks.begin()];
+    if (const std::size_t age = points_.size() - found->index; age < least_age(*before)) {
+      look_at_ = points_.back().index + least_age(*before) - age;
+      return std::nullopt;
+    }
+    const Point& onset = points_[found->index];
+    const Point& now = points_.back();
+    const Change change{onset.index,
+                        now.index,
+                        onset.time,
+                        now.time,
+                        behaviour_of(before[0]),
+                        behaviour_of(before[1]),
+                        found->differences};
+    // A break among the points that showed the last change only places that one better.
+    const bool is_new = onset.index >= reported_until_;
+    if (is_new) {
+      reported_until_ = found + 1 == result.breaks.end() ? now.index : onset.index + kMinSpan / 2;
+    }
+    forget(found->index);
+    model_.reset();
+    since_fit_ = points_.size();
+    monitor_ = {};
+    return is_new ? std::optional(change) : std::nullopt;
+  }
+
+  /// From 0 for a stream with no more outliers than Gaussian noise, to 1 for heavy tails.
+  double wariness() const { return std::clamp((outlier_share_ - 0.004) / 0.012, 0.0, 1.0); }
+
+  /// The nats that a break must save. Looking again and again gives chance many tries, above all
+  /// at short segments, and a short window sets a lower bar.
+  double margin(std::size_t onset) const {
+    const auto shorter = static_cast<double>(std::min(onset, points_.size() - onset));
+    const double shortness = std::log(double{kWindow} / static_cast<double>(points_.size()));
+    return std::max(0.0, 5 * (1 - shorter / 40)) + std::max(shortness, 0.0) + 15 * wariness();
+  }
+
+  /// How long a regime must have lasted. Where shocks are common, one gets the time to decay.
+  std::size_t least_age(const Segment& before) const {
+    const double memory = std::clamp(4 / (1 - before.correlation), 15.0, 60.0);
+    // A break at the least span may only be as near as the search can get to a younger one.
+    return kMinSpan + 3 + static_cast<std::size_t>(wariness() * memory);
+  }
+
+  void adopt(const Segment& segment) {
+    const auto size = static_cast<double>(segment.end - segment.start);
+    const double fresh = std::min(static_cast<double>(since_fit_), size);
+    outlier_share_ += (static_cast<double>(segment.outliers) / size - outlier_share_) * fresh /
+                      std::min(static_cast<double>(count_), 4.0 * kWindow);
+    model_ = segment;
+    model_->level += segment.slope * (size - 1) / 2;
+    since_fit_ = 0;
+  }
+
+  std::vector<Point> points_;  // since the last change
+  series::CycleLearner cycles_;
+  std::optional<Segment> model_;  // with its level as at the last point it was fitted to
+  Monitor monitor_;
+  double outlier_share_ = 0;  // over several regimes
+  std::size_t count_ = 0;
+  std::size_t since_look_ = 0;
+  std::size_t since_fit_ = 0;
+  std::size_t fruitless_looks_ = 0;  // in this stir
+  std::size_t look_at_ = 0;          // the index of a look to wait for
+  std::size_t reported_until_ = 0;
+};
+
+ChangeDetector::ChangeDetector() : state_(std::make_unique<State>()) {}
+ChangeDetector::ChangeDetector(ChangeDetector&& other) noexcept = default;
+ChangeDetector& ChangeDetector::operator=(ChangeDetector&& other) noexcept = default;
+ChangeDetector::~ChangeDetector() = default;
+
+std::optional<Change> ChangeDetector::add(double value, double time) {
+  return state_->add(value, time);
+}
+
+}  // namespace sonde
