@@ -14,8 +14,9 @@ PAPER_METHODS = "ewm,mmmf,smf,smfa"
 
 
 def replay(trace: str, warmup: int, *options: Word, seeds: int = 3) -> list[Run]:
-    results: list[Run] = json.loads(run(SONDE, "replay", DATA / "mesh" / f"{trace}.csv.gz", "--json",
-                                        "--warmup", warmup, "--repeats", seeds, *options))["results"]
+    out = run(SONDE, "replay", DATA / "mesh" / f"{trace}.csv.gz", "--json", "--warmup", warmup,
+              "--repeats", seeds, *options)
+    results: list[Run] = json.loads(out)["results"]
     return results
 
 

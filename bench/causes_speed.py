@@ -34,8 +34,9 @@ def reading() -> None:
     out = json.loads(run(BUILD / "bench" / "read_trace", trace))
     peer = best_seconds("zcat", trace)
     print_table(["Reading planetlab, ms", "zcat, ms", "Ratio", "Bytes a result", "At the peak"],
-                [[f"{1000 * out['seconds']:.0f}", f"{1000 * peer:.0f}", f"{out['seconds'] / peer:.2f}",
-                  f"{out['held'] / out['results']:.1f}", f"{out['peak'] / out['results']:.1f}"]])
+                [[f"{1000 * out['seconds']:.0f}", f"{1000 * peer:.0f}",
+                  f"{out['seconds'] / peer:.2f}", f"{out['held'] / out['results']:.1f}",
+                  f"{out['peak'] / out['results']:.1f}"]])
 
 
 if __name__ == "__main__":
