@@ -25,3 +25,11 @@ endforeach()
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/libfuzzer.cpp fuzz/targets.cpp ../src/prometheus/selector.cpp)
 target_include_directories(fuzzer PRIVATE .)
 target_link_libraries(fuzzer PRIVATE sonde_jobs sonde_mesh -fsanitize=fuzzer)
+
+# The page and the reports, in a browser.
+file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/tests/*.test.js)
+foreach(script IN LISTS scripts)
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME Web.${name} COMMAND node ${script})
+  set_tests_properties(Web.${name} PROPERTIES ENVIRONMENT SONDE=$<TARGET_FILE:sonde_cli> TIMEOUT 600)
+endforeach()

@@ -33,10 +33,34 @@ auto urgency(const Incident& incident) {
                     incident.kind == Kind::kPair, -incident.since);
 }
 
-Json incident_list(std::span<const Incident> incidents, std::size_t most) {
+Json counts_json(const Counts& counts) {
+  return {{"ok", counts[Cell::kOk]},
+          {"fail", counts[Cell::kFailed]},
+          {"unknown", counts[Cell::kUnknown]},
+          {"maintenance", counts[Cell::kMaintenance]}};
+}
+
+/// The last round's verdicts on the source or the target at fault; null for other incidents.
+Json verdicts_of(const Monitor& monitor, const Incident& incident) {
+  const Mesh* const mesh = monitor.find(incident.mesh);
+  if (mesh == nullptr || incident.state == State::kResolved) return {};
+  if (const auto at = mesh->roster().source(incident.subject);
+      at && incident.kind == Kind::kSource) {
+    return counts_json(mesh->summary().sources.at(*at));
+  }
+  if (const auto at = mesh->roster().target(incident.subject);
+      at && incident.kind == Kind::kTarget) {
+    return counts_json(mesh->summary().targets.at(*at));
+  }
+  return {};
+}
+
+Json incident_list(const Monitor& monitor, std::span<const Incident> incidents, std::size_t most) {
   Json list = Json::array();
   for (const Incident& incident : incidents.first(std::min(most, incidents.size()))) {
-    shorten(list.emplace_back(net::parse_json(incident_json(incident))), "members", kNamesShown);
+    Json& json = list.emplace_back(net::parse_json(incident_json(incident)));
+    shorten(json, "members", kNamesShown);
+    json["verdicts"] = verdicts_of(monitor, incident);
   }
   return list;
 }
@@ -78,10 +102,10 @@ net::Response Page::overview(Moment now) const {
   const std::span open(all.begin(), resolved.begin());
   std::ranges::stable_sort(open, {}, urgency);
   std::ranges::stable_sort(resolved, std::greater(), &Incident::resolved_at);
-  json["incidents"] = incident_list(open, kOpenShown);
+  json["incidents"] = incident_list(parts_.monitor, open, kOpenShown);
   json["incidents_count"] = open.size();
   json["confirmed_count"] = std::ranges::count(open, State::kConfirmed, &Incident::state);
-  json["resolved"] = incident_list(resolved, kResolvedShown);
+  json["resolved"] = incident_list(parts_.monitor, resolved, kResolvedShown);
   return {200, net::dump_json(json)};
 }
 
@@ -99,11 +123,7 @@ net::Response Page::endpoint(const Mesh& mesh, const net::Request& request, Mome
                    {{"labels", found->labels},
                     {"silent", is_source && mesh.is_absent(at, now)},
                     {"problem", is_source ? mesh.presence(at).error() : mesh.last_failure(at)},
-                    {"verdicts",
-                     {{"ok", counts[Cell::kOk]},
-                      {"fail", counts[Cell::kFailed]},
-                      {"unknown", counts[Cell::kUnknown]},
-                      {"maintenance", counts[Cell::kMaintenance]}}},
+                    {"verdicts", counts_json(counts)},
                     {"probes", probes_of(mesh, is_source ? &Pair::source : &Pair::target, at)}})};
 }
 

@@ -94,7 +94,7 @@ function plotOptions(options, width) {
   return {
     width,
     height: options.height ?? 260,
-    padding: [10, 24, 0, 0],
+    padding: [10, 30, 0, 0],
     tzDate: (time) => uPlot.tzDate(new Date(1000 * time), "Etc/UTC"),
     scales: {
       x: { time: !xLabel, ...(options.logX && { distr: 3, range: (_, low, high) => [low, high] }) },

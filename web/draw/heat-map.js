@@ -62,7 +62,8 @@ export class HeatMap {
     this.element = el("div", attributes, this.#canvas, this.#frame);
     const repaint = () => this.#shown && this.show(this.#shown.tile);
     darkScheme.addEventListener("change", repaint);
-    addEventListener("resize", () => this.#room !== this.element.clientWidth && repaint());
+    const refit = () => this.#room !== this.element.clientWidth && repaint();
+    new ResizeObserver(() => requestAnimationFrame(refit)).observe(this.element);
   }
 
   /** How many blocks there is room for, at four pixels or more each. */
@@ -79,7 +80,7 @@ export class HeatMap {
     this.#room = this.element.clientWidth;
     this.#shown = undefined;
     if (!tile?.cells.length) return;
-    this.#shown = { tile, layout: layOut(tile, this.#room, this.#tallest()) };
+    this.#shown = { tile, layout: layOut(tile, Math.max(this.#room, 120), this.#tallest()) };
     paintMap(this.#canvas, tile, this.#shown.layout, this.#looks);
     if (this.element.matches(":hover, :focus")) this.#point(this.#cursor);
   }

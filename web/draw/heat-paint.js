@@ -48,10 +48,11 @@ function channels(name) {
  * @param {Tile} tile @param {Look[]} looks */
 function palette(tile, looks) {
   const fills = looks.map((look) => channels(look.fill));
-  const [few, all] = [channels("fail-few"), channels("fail-measured")];
+  const few = channels("fail-few");
   const isBlocks = tile.sources.step * tile.targets.step > 1;
   return Array.from({ length: 8 * 17 }, (_, cell) => {
     if (!isBlocks || cell < 8) return fills[cell & 7] ?? fills[0];
+    const all = fills[cell & 7] ?? few;
     return few.map((from, at) => from + ((all[at] - from) * ((cell >> 3) - 1)) / 15);
   });
 }

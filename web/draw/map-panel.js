@@ -44,7 +44,7 @@ function extentInWords({ sources, targets }) {
     (count < total ? `${commas(count)} of ` : "") + counted(total, noun);
   const extent = `${part(sources, "source")} down, ${part(targets, "target")} across.`;
   if (sources.step * targets.step === 1) return extent;
-  return `${extent} A cell is the worst of ${sources.step} × ${targets.step} pairs; the stronger its red, the more of them fail.`;
+  return `${extent} A cell is the worst of ${sources.step} × ${targets.step} pairs: orange if a few of them fail, red if all do.`;
 }
 
 /** Heat maps of one mesh, with the search, the order and the zoom that they share. */

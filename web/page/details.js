@@ -3,7 +3,7 @@ import { button, el, fill, hint, table } from "../draw/dom.js";
 import { counted, duration, epoch, percent } from "../draw/format.js";
 import { get, post, Refusal, troubleInWords } from "./api.js";
 import { clock, factList, refill, tokenForm } from "./parts.js";
-import { addressOf, placeLink } from "./place.js";
+import { addressOf, currentPlace, placeLink } from "./place.js";
 import { verdictsInWords } from "./trust.js";
 
 /**
@@ -43,8 +43,10 @@ function tallyOf(probes) {
 
 /** @param {Probe} probe */
 function outcomeOf({ status, reason }) {
-  const words = status === "ok" ? "ok" : (reason ?? status).replaceAll("_", " ");
-  return el("span", { class: status === "ok" ? "ok" : "fail" }, words);
+  const verdict = { ok: "ok", fail: "failed" }[status] ?? "no result";
+  const why =
+    status !== "ok" && reason && reason !== verdict && ` (${reason.replaceAll("_", " ")})`;
+  return el("span", { class: status }, verdict, why);
 }
 
 /** @param {PairFacts} pair @param {string} source @param {string} target */
@@ -96,14 +98,13 @@ function latencyChart(probes) {
   const timed = probes.filter(({ latency }) => latency !== null).reverse();
   timed.sort((a, b) => epoch(a.time) - epoch(b.time));
   if (timed.length < 2) return [];
-  const now = Date.now() / 1000;
   const lines = ["ok", "fail"].map((status) => ({
     label: status === "ok" ? "ok" : "failed",
     colour: status,
     shape: /** @type {const} */ ("dots"),
     y: timed.map((probe) => (probe.status === status ? probe.latency : null)),
   }));
-  const last = Math.min(now, epoch(timed[timed.length - 1].time));
+  const last = epoch(timed[timed.length - 1].time);
   const drawing = chart({
     title: "Latency",
     x: timed.map(({ time }) => epoch(time) - last),
@@ -119,6 +120,7 @@ function latencyChart(probes) {
 
 /** A pair, a source or a target, as it is now. */
 export class Details {
+  #tense = hint("This is how it is now, not in the round on the map.");
   #words = el("div");
   #latency = el("div");
   #recent = el("div");
@@ -139,11 +141,12 @@ export class Details {
       () => (location.hash = addressOf({ source: "", target: "" })),
       "Close",
     );
-    this.#probeButton.disabled = true;
+    this.#probeButton.disabled = this.#tense.hidden = true;
     this.element = el(
       "section",
       { class: "card details", tabindex: -1, "aria-label": "Details" },
       el("h2", {}, title, close),
+      this.#tense,
       this.#words,
       el("div", { class: "tools" }, this.#probeButton),
       this.#outcome,
@@ -155,6 +158,8 @@ export class Details {
   async refresh() {
     const { source, target } = this.#subject;
     const isPair = Boolean(source && target);
+    const { round, time_ms } = currentPlace();
+    this.#tense.hidden = !round && !time_ms;
     try {
       const facts = await get(isPair ? "api/v1/explain" : "page/endpoint", this.#subject);
       refill(

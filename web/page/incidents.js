@@ -7,7 +7,8 @@ import { placeLink, startingPlace } from "./place.js";
  * @typedef {Record<"mesh" | "kind" | "subject" | "state" | "summary" | "since", string>
  *   & Record<"confirmed_at" | "resolved_at" | "resolution", string | null>
  *   & Record<"stale" | "flapping" | "suppressed", boolean>
- *   & {members: {source?: string, target?: string}[]}} Incident
+ *   & {members: {source?: string, target?: string}[],
+ *   verdicts: import("./trust.js").Verdicts | null}} Incident
  *
  * @typedef {object} Overview
  * @property {string} time
@@ -34,6 +35,9 @@ function sceneOf({ mesh, kind, subject, members, resolved_at: end, confirmed_at:
 function incidentItem(incident, namesMesh) {
   const { state, since, resolved_at: end } = incident;
   const tone = { confirmed: "fail", suspected: "warn" }[state] ?? "ok";
+  const { ok = 0, fail = 0 } = incident.verdicts ?? {};
+  const reach =
+    fail > 0 ? `; ${commas(fail)} of its ${counted(ok + fail, "pair")} judged failing` : "";
   const remarks = [
     namesMesh && incident.mesh,
     incident.suppressed && "in maintenance",
@@ -46,7 +50,7 @@ function incidentItem(incident, namesMesh) {
     "li",
     {},
     el("span", { class: `badge ${incident.suppressed ? "hint" : tone}` }, state),
-    placeLink(incident.summary, sceneOf(incident)),
+    placeLink(incident.summary + reach, sceneOf(incident)),
     el("span", { class: "hint" }, remarks.filter(Boolean).join(" · ")),
   );
 }

@@ -12,6 +12,8 @@ export class LiveMap {
   /** Whether the last try to load it failed. */
   hasFailed = false;
   #rounds = { first_round: 0, round: 0, last_round: 0 };
+  /** @type {import("../draw/heat-paint.js").Tile[]} */
+  #tiles = [];
   #title = el("h2", {}, "The mesh");
   #message = el("p", { class: "warn", hidden: true });
   #slider = el("input", {
@@ -93,12 +95,12 @@ export class LiveMap {
             ? "No round has closed yet."
             : "The history does not have that round.",
       );
-      return reply.tile ? [{ ...reply.tile, cells: await unpack(reply.tile.cells) }] : [];
+      this.#tiles = reply.tile ? [{ ...reply.tile, cells: await unpack(reply.tile.cells) }] : [];
     } catch (error) {
       this.hasFailed = true;
-      this.#say(`No map: ${troubleInWords(error)}.`);
-      return [];
+      this.#say(`The map was not updated: ${troubleInWords(error)}.`);
     }
+    return this.#tiles;
   }
 
   /** @param {string} text */

@@ -1,6 +1,6 @@
 import { card, el, embeddedData, fill, hint } from "../draw/dom.js";
 import { clamp, duration, epoch } from "../draw/format.js";
-import { get, hasToken, keepToken, Refusal, troubleInWords } from "./api.js";
+import { get, hasToken, keepToken, Refusal } from "./api.js";
 import { Details } from "./details.js";
 import { headline, incidentsPanel } from "./incidents.js";
 import { LiveMap } from "./live-map.js";
@@ -92,8 +92,9 @@ class LivePage {
         this.#askForToken(`Refused: ${error.message}.`);
         return;
       }
+      const why = error instanceof Refusal ? `: ${error.message}` : "";
       const age = this.#heardAt ? ` What is shown is from ${clock(this.#heardAt)}.` : "";
-      this.#warn(`Lost the server: ${troubleInWords(error)}.${age} Trying again.`);
+      this.#warn(`Lost the server${why}.${age} Trying again.`);
       document.title = "Lost the server · Sonde";
       this.#shownRound = "";
       setTimeout(() => void this.#poll(), 2000);

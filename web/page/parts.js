@@ -20,11 +20,12 @@ export function factList(entries) {
 
 /**
  * Fills a panel anew, but keeps the reader's place in it: focus, scrolling and what is unfolded.
- * While they have text selected there, it waits.
+ * While they click or select text there, it waits.
  * @param {HTMLElement} panel
  * @param {...import("../draw/dom.js").Child} children
  */
 export function refill(panel, ...children) {
+  if (panel.matches(":active")) return;
   const selection = getSelection();
   if (selection?.type === "Range" && panel.contains(selection.anchorNode)) return;
   const fresh = el("div", {}, children);

@@ -77,7 +77,7 @@ export function trustPanel(mesh, { receivers, history }) {
       ["Pairs", last && verdictsInWords(last.verdicts)],
       ["Inference", auditInWords(mesh)],
       ["Budget used", budget],
-      ["Oldest pair", oldest !== null && `Probed ${age}, of those probed so far`],
+      ["Oldest pair", oldest !== null && `Last probed ${age}`],
       ["Silent sources", silentSources(mesh)],
     ]),
   ];

@@ -29,11 +29,11 @@ export function thinningNote({ stretch, length }) {
   return stretch > 1 && hint(words);
 }
 
-/** A series in small, with its changes. @param {Plot} plot */
-function sparkline({ x, y, segments }) {
+/** A series in small, with its changes. @param {Plot} plot @param {number} from @param {number} to */
+function sparkline({ x, y, segments }, from, to) {
   const [width, height] = [400, 30];
   /** @param {number} place */
-  const columnOf = (place) => Math.round((width * (place - x[0])) / (x[x.length - 1] - x[0] || 1));
+  const columnOf = (place) => Math.round((width * (place - from)) / (to - from || 1));
   /** @type {Map<number, number[]>} */
   const ranges = new Map();
   y.forEach((value, at) => {
@@ -60,15 +60,19 @@ function sparkline({ x, y, segments }) {
 
 /** @param {Regimes[]} series @param {Plot[]} plots @param {boolean} areSites */
 function overviewCard(series, plots, areSites) {
+  // One axis for all, so that changes at one time line up.
+  const from = plots.reduce((least, { x }) => Math.min(least, x[0] ?? least), Infinity);
+  const to = plots.reduce((most, { x }) => Math.max(most, x.at(-1) ?? most), -Infinity);
+  const span = from <= to ? `${placeInWords(plots[0], from)} to ${placeInWords(plots[0], to)}` : "";
   const rows = series.map(({ name, changes, jobs = 0 }, at) => [
     el("a", { href: `#series-${at + 1}` }, name),
-    sparkline(plots[at]),
+    sparkline(plots[at], from, to),
     commas(areSites ? jobs : plots[at].length),
     commas(changes.length),
     changes.length > 0 ? placeInWords(plots[at], plots[at].segments[changes.length].x) : "–",
   ]);
   const [noun, size] = areSites ? ["Site", ">Jobs"] : ["Series", ">Points"];
-  return card("Overview", table([noun, "", size, ">Changes", ">Last change"], rows));
+  return card("Overview", table([noun, span, size, ">Changes", ">Last change"], rows, 20));
 }
 
 /** @param {number | null} p @param {(p: number) => boolean} isDoubtful */
@@ -179,7 +183,7 @@ export function regimesReport(
   const changes = series.reduce((sum, one) => sum + one.changes.length, 0);
   /** @type {[string, string][]} */
   const facts = [
-    [commas(series.length), measure ? counted(series.length, "site").replace(/.* /, "") : "series"],
+    [commas(series.length), measure ? `site${series.length === 1 ? "" : "s"}` : "series"],
     [commas(changes), changes === 1 ? "change" : "changes"],
     [criterion, "criterion"],
   ];
