@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "cli/report_option.hpp"
 #include "cli/series_commands.hpp"
 #include "cli/terminal.hpp"
 #include "report/forecasts.hpp"
@@ -11,10 +12,16 @@ void ForecastCall::add_options(Command& command) {
   command.flag("--backtest", backtest, "Score such forecasts on the past, beside simple baselines");
 }
 
-std::string ForecastCall::run(std::span<const Series> series, bool json) const {
-  if (backtest)
-    return (json ? report::backtests_json : report::backtests_text)(backtest_each(series, horizon));
-  return (json ? report::forecasts_json : report::forecasts_text)(forecast_each(series, horizon));
+std::string ForecastCall::run(std::span<const Series> series, bool json,
+                              const report::HtmlReport& page) const {
+  if (backtest) {
+    const std::vector<Backtest> backtests = backtest_each(series, horizon);
+    if (page) page.forecasts(report::backtests_json(backtests), {});
+    return (json ? report::backtests_json : report::backtests_text)(backtests);
+  }
+  const std::vector<Forecast> forecasts = forecast_each(series, horizon);
+  if (page) page.forecasts(report::forecasts_json(forecasts), series);
+  return (json ? report::forecasts_json : report::forecasts_text)(forecasts);
 }
 
 void add_forecast(Command& program) {
@@ -22,11 +29,13 @@ void add_forecast(Command& program) {
     std::string path;
     SeriesTableOptions table;
     ForecastCall forecast;
+    std::string report_path;
     bool json = false;
 
     std::string run() const {
+      const report::HtmlReport page(report_path, {path});
       const Progress progress("Forecasting");
-      return forecast.run(read_series(path, table), json);
+      return forecast.run(read_series(path, table), json, page);
     }
   };
   const auto call = std::make_shared<Call>();
@@ -36,6 +45,7 @@ void add_forecast(Command& program) {
   call->forecast.add_options(command);
   command.threads_option();
   command.json_option(call->json);
+  report_option(command, call->report_path);
   command.footer("Example: sonde simulate series --example cycles | sonde forecast - --horizon 24");
   command.action([call] { print_result(call->run()); });
 }

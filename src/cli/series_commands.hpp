@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cli/command.hpp"
+#include "report/html.hpp"
 #include "report/series_words.hpp"
 #include "sonde/segmentation.hpp"
 
@@ -31,7 +32,7 @@ struct ForecastCall {
   bool backtest = false;
 
   void add_options(Command& command);
-  std::string run(std::span<const Series> series, bool json) const;
+  std::string run(std::span<const Series> series, bool json, const report::HtmlReport& page) const;
 };
 
 /// How to segment. The smoothing is left to the command, which knows its unit.

@@ -37,11 +37,13 @@ struct WorkloadCall {
     const JobLog log = read_jobs(paths, reading);
     if (log.jobs == 0) refuse("the log has no jobs");
     const std::vector<SiteRegimes> sites = find_site_regimes(log, options);
-    if (page) page.workload(log, sites, options);
+    if (page && !forecasts) page.workload(log, sites, options);
     if (!series_path.empty()) report::write_site_series(series_path, sites, options.measure);
-    if (series_path == "-") return "";
-    if (forecasts) return forecast.run(settled_series(log, sites, options.measure), json);
-    return (json ? report::workload_json : report::workload_text)(log, sites, options);
+    if (series_path == "-" && !page) return "";
+    const std::string result =
+        forecasts ? forecast.run(settled_series(log, sites, options.measure), json, page)
+                  : (json ? report::workload_json : report::workload_text)(log, sites, options);
+    return series_path == "-" ? "" : result;
   }
 };
 

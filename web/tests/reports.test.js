@@ -185,6 +185,24 @@ test(
   }),
 );
 
+test(
+  "forecast draws its interval, or its backtest",
+  withPage(async ({ page, open }) => {
+    const random = noise();
+    const table = `${QUOTED}\n${range(400).map(random).join("\n")}\n`;
+    await report(open, "forecast --horizon 12", table);
+    await assertHostileNameIsText(page);
+    await eventually(async () => (await pixelsOf(page.locator("canvas"), "series-1")).count);
+    const { series } = await report(open, "forecast --horizon 12 --backtest", table);
+    await assertHostileNameIsText(page);
+    const methods = await page.locator("td:first-child").allTextContents();
+    assert.deepEqual(
+      methods,
+      series[0].scores.map(({ method }) => method),
+    );
+  }),
+);
+
 test("a report overwrites no input, and a failed command leaves none", () => {
   const [input, output] = [join(folder, "trace.csv"), join(folder, "never.html")];
   writeFileSync(input, TRACE);
