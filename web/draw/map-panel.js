@@ -185,14 +185,14 @@ export class MapPanel {
     });
   }
 
-  /** Keeps a spot where it is, and an axis that is already short whole.
+  /** Keeps a block in view and in its place, and an axis that is already short whole.
    * @param {number} scale @param {Spot} [around] */
   #zoomBy(scale, around) {
     this.#reframe(({ first, step, count }, side) => {
       const block = side === 0 ? around?.row : around?.column;
-      const offset = block === undefined || block < 0 ? count / 2 : (block + 0.5) * step;
       const wanted = Math.max(count * scale, Math.min(count, 10));
-      return [first + offset * (1 - wanted / count), wanted];
+      const before = block === undefined || block < 0 ? 0.5 : (block * step) / (count - step || 1);
+      return [first + Math.min(before, 1) * (count - wanted), wanted];
     });
   }
 }
