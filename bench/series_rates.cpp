@@ -55,7 +55,7 @@ sonde::Series dyadic(Random& random) {
 
 double poisson(double rate, Random& random) {
   double count = 0;
-  for (double left = rate - random.exponential(); left > 0; left -= random.exponential()) ++count;
+  while ((rate -= random.exponential()) > 0) ++count;
   return count;
 }
 
@@ -209,6 +209,54 @@ void add_cycle_rows(std::vector<Row>& rows) {
   }
 }
 
+/// Ten segments of 20 to 60 points, each unlike the last by `contrast`.
+Values short_segments(double contrast, Random& random) {
+  std::vector<Regime> regimes;
+  while (regimes.size() < 10) {
+    const double sign = regimes.size() % 2 == 0 ? 1 : -1;
+    regimes.push_back(
+        {20 + random.below(41), {0.4 * sign}, contrast * sign / 2, sign > 0 ? 1 : 1.5});
+  }
+  return simulate(regimes, random);
+}
+
+void add_code_rows(std::vector<Row>& rows, const std::string& name, Criterion criterion) {
+  for (const double contrast : {3, 4, 8}) {
+    rows.push_back(
+        {fmt::format("Short segments {}σ apart, {}: right number of breaks", contrast, name),
+         [=](Random& random) {
+           return breaks_of(short_segments(contrast, random), {.criterion = criterion}).size() == 9;
+         }});
+  }
+  for (const std::size_t size : {100, 1024}) {
+    rows.push_back(
+        {fmt::format("Short segments' control, {}: false break in {} stationary points", name,
+                     size),
+         [=](Random& random) {
+           return !breaks_of(simulate({{size, {0.7}}}, random), {.criterion = criterion}).empty();
+         }});
+  }
+}
+
+void add_model_rows(std::vector<Row>& rows) {
+  for (const auto& [name, criterion] :
+       {std::pair("`robust`", Criterion::kRobust), {"`mdl`", Criterion::kMdl}}) {
+    for (const auto& [alpha, beta] : {std::pair(0.1, 0.85), {0.3, 0.6}}) {
+      const SegmentOptions options{.criterion = criterion, .model = sonde::Model::kGarch};
+      rows.push_back(
+          {fmt::format(
+               "GARCH(1,1) of 2,000 points, α = {}, β = {}, under `garch` and {}: false break",
+               alpha, beta, name),
+           [options, a = alpha, b = beta](Random& random) {
+             return !breaks_of(sonde::series::simulate_garch(2000, a, b, random), options).empty();
+           }});
+    }
+  }
+  rows.push_back({"Three segments, `arma`: exactly two breaks", [](Random& random) {
+                    return breaks_of(dyadic(random), {.model = sonde::Model::kArma}).size() == 2;
+                  }});
+}
+
 std::vector<Row> all_rows() {
   std::vector<Row> rows;
   add_example_rows(rows, "`robust`", Criterion::kRobust);
@@ -222,6 +270,9 @@ std::vector<Row> all_rows() {
        false});
   add_stationary_rows(rows);
   add_cycle_rows(rows);
+  add_code_rows(rows, "`mdl`", Criterion::kMdl);
+  add_code_rows(rows, "`nml`", Criterion::kNml);
+  add_model_rows(rows);
   add_edge_rows(rows, 0);
   add_edge_rows(rows, 0.7);
   rows.push_back({"Adding 1e9 or scaling by 1e±9 changes no break", [](Random& random) {

@@ -1,6 +1,6 @@
 """How fast segmentation and workload are: beside ruptures, as series grow, and beside awk.
 
-Usage: python3 bench/series_speed.py [peer] [scaling] [workload]
+Usage: python3 bench/series_speed.py [peer] [scaling] [workload] [genetic] [models]
 """
 import json
 import os
@@ -24,6 +24,12 @@ def simulate(folder: Path, example: str, length: int, seed: int = 0) -> tuple[Pa
     return table, [int(line) for line in truth.read_text().split()[1:]]
 
 
+def timed(table: Path, repeats: int, *options: str) -> tuple[float, float]:
+    """The library's CPU seconds on one thread, and the code length."""
+    seconds, nats = run(SPEED, table, repeats, *options).split()
+    return float(seconds), float(nats)
+
+
 def location_error(truth: Sequence[int], found: Sequence[int]) -> float:
     return fmean(min(abs(at - other) for other in found) for at in truth)
 
@@ -38,7 +44,7 @@ def peer(folder: Path) -> None:
             table, truth = simulate(folder, example, 10_000, seed)
             theirs = json.loads(run(python, ROOT / "bench/ruptures_binseg.py", table, len(truth)))
             ours = json.loads(run(SONDE, "segment", table, "--json"))["series"][0]["breaks"]
-            figures.append([len(truth), len(ours), theirs["seconds"], float(run(SPEED, table, 50)),
+            figures.append([len(truth), len(ours), theirs["seconds"], timed(table, 50)[0],
                             best_seconds(SONDE, "segment", table, repeats=20),
                             location_error(truth, theirs["breaks"]), location_error(truth, ours)])
         planted, found, binseg, library, command, their_error, error = map(fmean, zip(*figures))
@@ -53,7 +59,7 @@ def peer(folder: Path) -> None:
 def scaling(folder: Path) -> None:
     rows: list[list[Word]] = []
     for example in ["stationary", "many"]:
-        small, large = (float(run(SPEED, simulate(folder, example, length)[0], 10))
+        small, large = (timed(simulate(folder, example, length)[0], 10)[0]
                         for length in [100_000, 1_000_000])
         peak = folder / "peak"
         run("/usr/bin/time", "-o", peak, "-f", "%M", SONDE, "segment", folder / "series.csv")
@@ -78,9 +84,35 @@ def workload(folder: Path) -> None:
                 [[f"{ours:.2f} s", f"{awk:.2f} s", f"{ours / awk:.2f}"]])
 
 
+def genetic(folder: Path) -> None:
+    rows: list[list[Word]] = []
+    for example in ["dyadic", "many"]:
+        pairs = []
+        for seed in range(40):
+            table = simulate(folder, example, 10_000, seed)[0]
+            pairs.append((timed(table, 3, "ar", "mdl", "fast"),
+                          timed(table, 1, "ar", "mdl", "genetic")))
+        rows.append([example, f"{fmean(fast[1] <= slow[1] + 1e-6 for fast, slow in pairs):.0%}",
+                     f"{fmean(slow[1] - fast[1] for fast, slow in pairs):.0f}",
+                     f"{fmean(slow[0] / fast[0] for fast, slow in pairs):.0f}×"])
+    print_table(["10⁴ points, 40 seeds", "`fast` matches or beats `genetic`", "By nats, on average",
+                 "And is quicker by"], rows)
+
+
+def models(folder: Path) -> None:
+    rows: list[list[Word]] = []
+    for example in ["stationary", "dyadic", "many", "garch"]:
+        table = simulate(folder, example, 100_000)[0]
+        base = timed(table, 5)[0]
+        rows.append([example, f"{1e3 * base:.0f} ms",
+                     *(f"{timed(table, 2, model)[0] / base:.0f}×" for model in ["arma", "garch"])])
+    print_table(["10⁵ points", "`ar`", "`arma`", "`garch`"], rows)
+
+
 if __name__ == "__main__":
     build("segment_speed")
-    parts = {"peer": peer, "scaling": scaling, "workload": workload}
+    parts = {"peer": peer, "scaling": scaling, "workload": workload, "genetic": genetic,
+             "models": models}
     for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[part](Path(scratch))

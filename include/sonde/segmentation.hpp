@@ -17,14 +17,16 @@ constexpr int kMaxOrder = 20;
 constexpr std::size_t kMinSpan = 10;
 
 enum class Transform { kNone, kLog, kDifference, kSmoothedDifference };
-enum class Criterion { kRobust, kMdl };
-enum class Search { kAuto, kExact, kFast };
+enum class Criterion { kRobust, kMdl, kNml };
+enum class Model { kAr, kArma, kGarch };
+enum class Search { kAuto, kExact, kFast, kGenetic };
 
 struct SegmentOptions {
   Transform transform = Transform::kNone;
   std::size_t smoothing = 6;  ///< points in each mean of the smoothed difference
   Criterion criterion = Criterion::kRobust;
   Search search = Search::kAuto;
+  Model model = Model::kAr;
   int max_order = kMaxOrder;
   bool keep_cycles = false;  ///< leave daily and weekly cycles in, as kMdl always does
   std::uint64_t seed = 0;    ///< of the genetic search
@@ -40,6 +42,14 @@ struct SegmentTests {
   std::vector<double> residual_correlations = {};  ///< at lags from 1 on, 20 at most
 };
 
+/// The variance of an innovation is omega, plus alpha times the last squared innovations, plus beta
+/// times the last variances.
+struct Garch {
+  double omega = 0;
+  std::vector<double> alpha;
+  std::vector<double> beta;
+};
+
 /// One regime. Indices count points of the input; the model describes the transformed series.
 struct Segment {
   std::size_t start = 0;
@@ -52,6 +62,8 @@ struct Segment {
 
   double correlation = 0;                    ///< between neighbouring points
   std::vector<double> coefficients = {};     ///< autoregressive; their number is the order
+  std::vector<double> moving_average = {};   ///< under Model::kArma
+  std::optional<Garch> garch = {};           ///< under Model::kGarch
   std::optional<double> smallest_root = {};  ///< modulus; near 1, the segment is barely stationary
   std::size_t outliers = 0;                  ///< points that the model leaves out
   SegmentTests tests = {};
@@ -78,9 +90,10 @@ struct Segmentation {
 
   Status status = Status::kSegmented;
   Search search = Search::kAuto;  ///< the one that ran
-  std::size_t points = 0;         ///< after the transform
-  double code_length = 0;         ///< in nats
-  bool daily_cycle = false;       ///< found, and taken out before the search
+  Model model = Model::kAr;
+  std::size_t points = 0;    ///< after the transform
+  double code_length = 0;    ///< in nats
+  bool daily_cycle = false;  ///< found, and taken out before the search
   bool weekly_cycle = false;
   std::vector<Segment> segments;  ///< they tile the input; none if it has no values
   std::vector<Break> breaks;

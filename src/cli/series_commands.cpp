@@ -30,6 +30,7 @@ void add_segment_options(Command& command, SegmentOptions& options) {
   word_option(command, "--criterion", options.criterion,
               "The code length to minimise; only robust stands up to bursts and outliers");
   word_option(command, "--search", options.search, "How to look for the shortest code");
+  word_option(command, "--model", options.model, "What to fit to each segment");
   command.integer("--max-order", options.max_order, 0, kMaxOrder, "Highest autoregressive order");
   command.flag("--keep-cycles", options.keep_cycles, "Do not take out daily and weekly cycles");
   command.seed_option(options.seed);

@@ -18,7 +18,16 @@ namespace sonde::jobs {
 namespace {
 
 // Counted from 0.
-enum Field { kSubmit = 1, kWait, kRun, kStatus = 10, kUser, kGroup, kQueue = 14, kPartition };
+enum Field {
+  kSubmit = 1,
+  kWait = 2,
+  kRun = 3,
+  kStatus = 10,
+  kUser = 11,
+  kGroup = 12,
+  kQueue = 14,
+  kPartition = 15
+};
 constexpr std::size_t kFields = 18;
 using Fields = std::array<std::string_view, kFields>;
 

@@ -10,21 +10,26 @@ namespace {
 
 Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 
-Json segment_json(const Segment& segment) {
-  return {{"start", segment.start},
-          {"end", segment.end},
-          {"order", segment.coefficients.size()},
-          {"mean", segment.input_mean},
-          {"level", segment.level},
-          {"slope", segment.slope},
-          {"deviation", segment.deviation},
-          {"variance", segment.variance},
-          {"coefficients", segment.coefficients},
-          {"smallest_root", or_null(segment.smallest_root)},
-          {"outliers", segment.outliers},
-          {"ljung_box", or_null(segment.tests.ljung_box)},
-          {"dufour_roy", or_null(segment.tests.dufour_roy)},
-          {"phillips_perron", or_null(segment.tests.phillips_perron)}};
+Json segment_json(const Segment& segment, Model model) {
+  Json json = {{"start", segment.start},
+               {"end", segment.end},
+               {"order", segment.coefficients.size()},
+               {"mean", segment.input_mean},
+               {"level", segment.level},
+               {"slope", segment.slope},
+               {"deviation", segment.deviation},
+               {"variance", segment.variance},
+               {"coefficients", segment.coefficients},
+               {"smallest_root", or_null(segment.smallest_root)},
+               {"outliers", segment.outliers},
+               {"ljung_box", or_null(segment.tests.ljung_box)},
+               {"dufour_roy", or_null(segment.tests.dufour_roy)},
+               {"phillips_perron", or_null(segment.tests.phillips_perron)}};
+  if (model == Model::kArma) json["moving_average"] = segment.moving_average;
+  if (const auto& garch = segment.garch) {
+    json["garch"] = {{"omega", garch->omega}, {"alpha", garch->alpha}, {"beta", garch->beta}};
+  }
+  return json;
 }
 
 Json differences_json(std::span<const Difference> differences) {
@@ -62,13 +67,15 @@ Json series_json(const Series& series, const Segmentation& result, const Units& 
                                {"summary", break_in_words(result, json["changes"].size(), units)},
                                {"differences", differences_json(change.differences)}});
   }
-  for (const Segment& segment : result.segments) json["segments"].push_back(segment_json(segment));
+  for (const Segment& segment : result.segments)
+    json["segments"].push_back(segment_json(segment, result.model));
   return json;
 }
 
 Json settings_json(const SegmentOptions& options) {
   return {{"transform", word_for(options.transform)},
           {"criterion", word_for(options.criterion)},
+          {"model", word_for(options.model)},
           {"series", Json::array()}};
 }
 

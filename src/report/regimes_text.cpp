@@ -60,6 +60,20 @@ std::string coefficients(const std::vector<double>& all) {
   return fmt::format("{:.2f}{}", fmt::join(shown, " "), all.size() > kShown ? " …" : "");
 }
 
+std::string model_in_words(const Segment& segment) {
+  std::string text = coefficients(segment.coefficients);
+  const auto add = [&](std::string_view name, const std::vector<double>& more) {
+    if (!more.empty())
+      text += fmt::format("{}{} {}", text.empty() ? "" : "; ", name, coefficients(more));
+  };
+  add("MA", segment.moving_average);
+  if (segment.garch) {
+    add("alpha", segment.garch->alpha);
+    add("beta", segment.garch->beta);
+  }
+  return text;
+}
+
 std::string segments_table(const Segmentation& result, const Units& units) {
   const double unit = unit_of(units);
   TextTable table({{"start"},
@@ -85,7 +99,7 @@ std::string segments_table(const Segmentation& result, const Units& units) {
                    std::to_string(segment.coefficients.size()),
                    segment.smallest_root ? fmt::format("{:.3f}", *segment.smallest_root) : "-",
                    p_value(segment.tests.ljung_box), p_value(segment.tests.dufour_roy),
-                   p_value(segment.tests.phillips_perron), coefficients(segment.coefficients)});
+                   p_value(segment.tests.phillips_perron), model_in_words(segment)});
   }
   return table.render();
 }

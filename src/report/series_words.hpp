@@ -22,11 +22,18 @@ inline Words<Transform> words_for(Transform /*any*/) {
 }
 
 inline Words<Criterion> words_for(Criterion /*any*/) {
-  return {{"robust", Criterion::kRobust}, {"mdl", Criterion::kMdl}};
+  return {{"robust", Criterion::kRobust}, {"mdl", Criterion::kMdl}, {"nml", Criterion::kNml}};
+}
+
+inline Words<Model> words_for(Model /*any*/) {
+  return {{"ar", Model::kAr}, {"arma", Model::kArma}, {"garch", Model::kGarch}};
 }
 
 inline Words<Search> words_for(Search /*any*/) {
-  return {{"auto", Search::kAuto}, {"exact", Search::kExact}, {"fast", Search::kFast}};
+  return {{"auto", Search::kAuto},
+          {"exact", Search::kExact},
+          {"fast", Search::kFast},
+          {"genetic", Search::kGenetic}};
 }
 
 inline Words<Measure> words_for(Measure /*any*/) {

@@ -213,9 +213,10 @@ HWY_INLINE void each_order(const Batch& batch, Vec slope, const Code& code, int 
     }
     const Vec hard = hn::Max(log_variance, hard_floor);
     const Vec floored = hn::Max(hard, hn::MulAdd(all(kSoftSlope), hard, soft_floor));
-    const Vec nats = all(code.segment_nats + code.order_nats[order]) +
-                     all(0.5 * (order + code.base_parameters)) * log_n +
-                     all(0.5 * code.weight) * hn::MulAdd(n, floored, log_determinant);
+    const Vec nats =
+        all(code.segment_nats + code.order_nats[order]) +
+        all(0.5 * (order + code.base_parameters)) * log_n +
+        all(0.5 * code.weight) * hn::MulAdd(n - all(code.lost_points), floored, log_determinant);
     const double least = order == 0 ? 0 : kMinSpanOfOrder[order];
     visit(order, hn::IfThenElse(n < all(least), all(kInfinity), nats));
   }
@@ -265,11 +266,13 @@ void evaluate_spans(const LagSums& sums, const Code& code, std::span<const Span>
   }
 }
 
-void find_nats_by_order(const LagSums& sums, const Code& code, Span span, std::span<double> nats) {
+double find_nats_at_order(const LagSums& sums, const Code& code, Span span, int order) {
   Batch batch;
-  gather_batch(sums, {&span, 1}, code.max_order, batch);
-  each_order(batch, all(0), code, code.max_order,
-             [&](int order, Vec cost) HWY_ATTR { nats[order] = hn::GetLane(cost); });
+  gather_batch(sums, {&span, 1}, order, batch);
+  double nats = 0;
+  each_order(batch, all(0), code, order,
+             [&](int /*order*/, Vec cost) HWY_ATTR { nats = hn::GetLane(cost); });
+  return nats;
 }
 
 void find_reflections(const LagSums& sums, Span span, bool trend, std::span<double> reflections) {
@@ -291,7 +294,7 @@ namespace sonde::series {
 
 HWY_EXPORT(fill_rows);
 HWY_EXPORT(evaluate_spans);
-HWY_EXPORT(find_nats_by_order);
+HWY_EXPORT(find_nats_at_order);
 HWY_EXPORT(find_reflections);
 
 ArCost::ArCost(std::span<const double> values, Code code) : code_(std::move(code)) {
@@ -321,11 +324,8 @@ std::vector<Choice> ArCost::evaluate(std::span<const Span> spans) const {
   return choices;
 }
 
-std::array<double, kMaxOrder + 1> ArCost::nats_by_order(Span span) const {
-  std::array<double, kMaxOrder + 1> nats{};
-  nats.fill(kInfinity);
-  HWY_DYNAMIC_DISPATCH(find_nats_by_order)(sums_, code_, span, nats);
-  return nats;
+double ArCost::nats_at_order(Span span, int order) const {
+  return HWY_DYNAMIC_DISPATCH(find_nats_at_order)(sums_, code_, span, order);
 }
 
 std::vector<double> ArCost::reflections(Span span, const Choice& choice) const {

@@ -58,8 +58,8 @@ class ArCost {
   void evaluate(std::span<const Span> spans, int max_order, std::span<Choice> choices) const;
   std::vector<Choice> evaluate(std::span<const Span> spans) const;
 
-  /// The code length of one span at exactly each order; infinite where the span is too short.
-  std::array<double, kMaxOrder + 1> nats_by_order(Span span) const;
+  /// The code length of a span at exactly that order; infinite if the span is too short.
+  double nats_at_order(Span span, int order) const;
 
   /// Burg's reflection coefficients (partial autocorrelations) for that choice.
   std::vector<double> reflections(Span span, const Choice& choice) const;

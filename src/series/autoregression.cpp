@@ -49,6 +49,17 @@ std::vector<double> burg(std::span<const double> values, int order) {
   return ArCost(scaled, Code()).reflections({0, scaled.size()}, {.order = order});
 }
 
+std::vector<double> best_reflections(std::span<const double> values, int max_order) {
+  const auto n = static_cast<double>(values.size());
+  while (max_order > 0 && n < kMinSpanOfOrder[max_order]) --max_order;
+  std::vector<double> reflections = burg(values, max_order);
+  std::vector<double> nats = {0};
+  for (const double k : reflections)
+    nats.push_back(nats.back() + (n * std::log(1 - k * k) + std::log(n)) / 2);
+  reflections.resize(std::ranges::min_element(nats) - nats.begin());
+  return reflections;
+}
+
 std::vector<double> coefficients_of(std::span<const double> reflections) {
   std::vector<double> coefficients;
   for (const double k : reflections) {

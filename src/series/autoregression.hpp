@@ -10,6 +10,9 @@ namespace sonde::series {
 /// Burg's reflection coefficients, for more than `order` values, about their mean.
 std::vector<double> burg(std::span<const double> values, int order);
 
+/// The same at the order, up to `max_order`, that codes the values in the fewest nats.
+std::vector<double> best_reflections(std::span<const double> values, int max_order);
+
 /// The coefficients of the autoregression that has these reflection coefficients.
 std::vector<double> coefficients_of(std::span<const double> reflections);
 

@@ -29,6 +29,7 @@ struct Code {
   double segment_nats = 0;
   std::array<double, kMaxOrder + 1> order_nats{};
   double base_parameters = 2;     ///< b: the level and the variance
+  double lost_points = 0;         ///< taken off the n that multiplies log v
   double trend_nats = kInfinity;  ///< the price of a straight line in place of a level
   double weight = 1;              ///< what a nat of fit is worth
 

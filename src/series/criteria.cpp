@@ -26,7 +26,8 @@ Coding mdl_coding(std::vector<double> values, Resolution resolution) {
 }
 
 Coding make_coding(Criterion criterion, std::vector<double> values, Resolution resolution) {
-  constexpr std::array kCodings = {robust_coding, mdl_coding};  // in the order of Criterion
+  constexpr std::array kCodings = {robust_coding, mdl_coding,
+                                   nml_coding};  // in the order of Criterion
   return kCodings.at(static_cast<std::size_t>(criterion))(std::move(values), resolution);
 }
 

@@ -22,6 +22,7 @@ Coding make_coding(Criterion criterion, std::vector<double> values, Resolution r
 double placement_nats(std::size_t breaks, std::size_t points);
 
 Coding mdl_coding(std::vector<double> values, Resolution resolution);
+Coding nml_coding(std::vector<double> values, Resolution resolution);
 Coding robust_coding(std::vector<double> values, Resolution resolution);
 
 }  // namespace sonde::series

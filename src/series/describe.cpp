@@ -30,12 +30,18 @@ std::vector<double> correlations_by_lag(std::vector<double> values) {
   return correlations;
 }
 
-SegmentTests run_tests(std::span<const double> values, std::span<const double> coefficients) {
-  const std::vector<double> residuals = prediction_errors(values, coefficients);
-  const std::size_t order = coefficients.size();
+SegmentTests run_tests(std::span<const double> values, std::span<const double> residuals,
+                       std::size_t order) {
   const std::size_t lags = order + std::min<std::size_t>(10, residuals.size() / 5);
   return {p_value(ljung_box(residuals, lags, order)), p_value(dufour_roy(residuals, lags, order)),
-          p_value(phillips_perron(values)), residuals.size(), correlations_by_lag(residuals)};
+          p_value(phillips_perron(values)), residuals.size(),
+          correlations_by_lag({residuals.begin(), residuals.end()})};
+}
+
+std::vector<double> standardised_errors(Predictions predictions) {
+  for (std::size_t t = 0; t < predictions.errors.size(); ++t)
+    predictions.errors[t] /= std::sqrt(predictions.variances[t]);
+  return std::move(predictions.errors);
 }
 
 /// How well a stretch fixes its own figures.
@@ -80,7 +86,7 @@ Scored correlation_difference(const Side& before, const Side& after, const Uncer
 
 }  // namespace
 
-Segment describe_segment(const Coding& coding, const Piece& piece) {
+Segment describe_segment(const Coding& coding, const Piece& piece, Model model) {
   const auto span = std::span(coding.values).subspan(piece.span.begin, piece.span.size());
   std::vector<double> values(span.begin(), span.end());
   Segment segment;
@@ -92,12 +98,17 @@ Segment describe_segment(const Coding& coding, const Piece& piece) {
 
   segment.correlation = piece.reflections.empty() ? 0 : piece.reflections[0];
   segment.coefficients = coefficients_of(piece.reflections);
+  if (piece.fitted) family_of(model).describe(piece.fitted->fit, piece.fitted->scale, segment);
   segment.smallest_root = smallest_root(segment.coefficients);
   segment.outliers = std::ranges::lower_bound(coding.outliers, piece.span.end) -
                      std::ranges::lower_bound(coding.outliers, piece.span.begin);
   if (spread > 0) {
     for (double& value : values) value /= segment.deviation;
-    segment.tests = run_tests(values, segment.coefficients);
+    const std::vector<double> residuals =
+        piece.fitted ? standardised_errors(piece.fitted->predictions(family_of(model), span))
+                     : prediction_errors(values, segment.coefficients);
+    segment.tests =
+        run_tests(values, residuals, segment.coefficients.size() + segment.moving_average.size());
   }
   return segment;
 }

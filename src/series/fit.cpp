@@ -14,6 +14,8 @@ namespace {
 constexpr double kPrecision = 1e-9;
 
 Breaks run_search(const ArCost& cost, const SegmentOptions& options) {
+  if (cost.size() < 2 * kMinSpan) return {};
+  if (options.search == Search::kGenetic) return search_genetic(cost, options.seed);
   return options.search == Search::kExact ? search_exact(cost) : search_fast(cost);
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "series/ar_cost.hpp"
 #include "series/criteria.hpp"
+#include "series/model_cost.hpp"
 
 namespace sonde::series {
 
@@ -14,6 +16,7 @@ struct Piece {
   double nats_saved = 0;  ///< by the break that it starts with
   bool trend = false;
   std::vector<double> reflections = {};
+  std::optional<Fitted> fitted = {};  ///< of a model other than the autoregression
 };
 
 /// The cheapest pieces that the search finds, in order. `options.search` is not kAuto.

@@ -14,23 +14,10 @@ double lower_limit(std::span<const double> values) {
 }
 
 Predictor::Predictor(std::span<const double> values, int max_order) : variance_(variance(values)) {
-  const auto n = static_cast<double>(values.size());
-  while (max_order > 0 && n < kMinSpanOfOrder[max_order]) --max_order;
-  const std::vector<double> reflections = burg(values, max_order);
-  std::size_t best_order = 0;
-  double best_nats = 0;
-  double nats = 0;
-  for (std::size_t order = 0; const double k : reflections) {
-    nats += (n * std::log(1 - k * k) + std::log(n)) / 2;
-    ++order;
-    if (nats >= best_nats) continue;
-    best_nats = nats;
-    best_order = order;
-  }
-  const auto kept = std::span(reflections).first(best_order);
+  const std::vector<double> kept = best_reflections(values, max_order);
   coefficients_ = coefficients_of(kept);
   variance_ *= unexplained(kept);
-  weights_.resize(std::max<std::size_t>(best_order, 1));
+  weights_.resize(std::max<std::size_t>(kept.size(), 1));
   weights_[0] = 1;
 }
 

@@ -9,23 +9,6 @@
 namespace sonde::series {
 namespace {
 
-/// Solves a small positive definite system, of which only the upper triangle is given.
-std::vector<double> solve(Columns matrix, std::vector<double> right) {
-  const std::size_t size = right.size();
-  for (std::size_t pivot = 0; pivot < size; ++pivot) {
-    for (std::size_t row = pivot + 1; row < size; ++row) {
-      const double factor = matrix[pivot][row] / matrix[pivot][pivot];
-      for (std::size_t at = row; at < size; ++at) matrix[row][at] -= factor * matrix[pivot][at];
-      right[row] -= factor * right[pivot];
-    }
-  }
-  for (std::size_t row = size; row-- > 0;) {
-    for (std::size_t at = row + 1; at < size; ++at) right[row] -= matrix[row][at] * right[at];
-    right[row] /= matrix[row][row];
-  }
-  return right;
-}
-
 /// The loss at some coefficients, with its slope and curvature in each case's error.
 struct Loss {
   Loss(const Cases& cases, double share, double ridge, std::span<const double> coefficients)

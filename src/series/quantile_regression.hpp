@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-namespace sonde::series {
+#include "series/linear.hpp"
 
-using Columns = std::vector<std::vector<double>>;
+namespace sonde::series {
 
 /// The loss of a forecast of the `share` quantile, where `error` is the outcome less the forecast.
 inline double pinball_loss(double error, double share) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "series/ar_cost.hpp"
 #include "series/partition.hpp"
 
@@ -10,5 +12,8 @@ Breaks search_exact(const ArCost& cost);
 
 /// Nearly always the same breaks, in nearly linear time.
 Breaks search_fast(const ArCost& cost);
+
+/// The best breaks that a genetic algorithm comes upon.
+Breaks search_genetic(const ArCost& cost, std::uint64_t seed);
 
 }  // namespace sonde::series

@@ -11,6 +11,7 @@
 #include "series/cycles.hpp"
 #include "series/describe.hpp"
 #include "series/fit.hpp"
+#include "series/refit.hpp"
 #include "series/resolution.hpp"
 #include "series/statistics.hpp"
 #include "series/transform.hpp"
@@ -68,12 +69,12 @@ series::Side edge(const Segment& segment, const Piece& piece, double side) {
 }
 
 void describe(const Series& input, const series::Coding& coding, const std::vector<Piece>& pieces,
-              const std::vector<std::uint32_t>& origins, Segmentation& result) {
+              const std::vector<std::uint32_t>& origins, Model model, Segmentation& result) {
   const std::size_t count = pieces.size() - 1;
   result.segments.resize(pieces.size());
   parallel_pieces(pieces.size(), 64, [&](std::size_t begin, std::size_t end) {
     for (std::size_t at = begin; at < end; ++at) {
-      Segment& segment = result.segments[at] = describe_segment(coding, pieces[at]);
+      Segment& segment = result.segments[at] = describe_segment(coding, pieces[at], model);
       segment.start = at == 0 ? 0 : origins[pieces[at].span.begin];
       segment.end = at == count ? input.values.size() : origins[pieces[at].span.end];
       segment.input_mean =
@@ -96,6 +97,7 @@ Segmentation segment(const Series& series, const SegmentOptions& options) {
   check(options);
   series::check_shape(series);
   Segmentation result;
+  result.model = options.model;
   result.notes = series.notes;
   const std::size_t missing =
       series.values.size() - std::ranges::count_if(series.values, is_present);
@@ -120,12 +122,21 @@ Segmentation segment(const Series& series, const SegmentOptions& options) {
   if (!series.times.empty() && !options.keep_cycles && options.criterion != Criterion::kMdl) {
     take_out_cycles(series.times, points, result);
   }
+  // To GARCH, bursts are what there is to model: it gets the series as it came.
+  std::vector<double> uncleaned =
+      options.model == Model::kGarch ? points.values : std::vector<double>();
   series::Coding coding =
       series::make_coding(options.criterion, std::move(points.values), resolution);
   coding.code.max_order = options.max_order;
   SegmentOptions settled = options;
   result.search = settled.search = chosen_search(options.search, result.points);
-  describe(series, coding, fit_pieces(coding, settled), points.origins, result);
+  std::vector<Piece> pieces = fit_pieces(coding, settled);
+  if (options.model == Model::kGarch) {
+    coding = {std::move(uncleaned), coding.code};
+    coding.code.weight = 1;
+  }
+  if (options.model != Model::kAr) pieces = refit_pieces(coding, pieces, options.model);
+  describe(series, coding, pieces, points.origins, options.model, result);
   return result;
 }
 

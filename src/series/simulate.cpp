@@ -59,11 +59,16 @@ Planted cycles(std::size_t length, Random& random, Noise noise) {
   return planted;
 }
 
-constexpr std::array<Example, 5> kExamples = {{
+Planted garch(std::size_t length, Random& random, Noise /*always normal*/) {
+  return {{"value", simulate_garch(length, 0.1, 0.85, random)}, {}};
+}
+
+constexpr std::array<Example, 6> kExamples = {{
     {"dyadic", "three autoregressions, changing at a half and at three quarters", dyadic},
     {"stationary", "one autoregression, with no break", stationary},
     {"jump", "a level that jumps halfway", jump},
     {"cycles", "hourly points, low at night and at weekends, and one shift", cycles},
+    {"garch", "volatility that comes in clusters, with no break", garch},
     {"many", "a new autoregression every 200 to 400 points", many},
 }};
 
@@ -94,6 +99,16 @@ std::vector<double> simulate(std::span<const Regime> regimes, Random& random, No
   values.erase(values.begin(), values.begin() + kBurnIn);
   for (std::size_t t = 0; const Regime& regime : regimes) {
     for (std::size_t step = 0; step < regime.length; ++step) values[t++] += regime.level;
+  }
+  return values;
+}
+
+std::vector<double> simulate_garch(std::size_t length, double alpha, double beta, Random& random) {
+  std::vector<double> values(length);
+  double variance = 1;
+  for (double& value : values) {
+    value = std::sqrt(variance) * random.normal();
+    variance = 1 - alpha - beta + alpha * value * value + beta * variance;
   }
   return values;
 }

@@ -28,6 +28,9 @@ double draw(Noise noise, Random& random);
 std::vector<double> simulate(std::span<const Regime> regimes, Random& random,
                              Noise noise = Noise::kNormal);
 
+/// Stationary GARCH(1,1), with omega = 1 - alpha - beta and so a variance of 1.
+std::vector<double> simulate_garch(std::size_t length, double alpha, double beta, Random& random);
+
 /// A made-up series and the breaks planted in it.
 struct Planted {
   Series series;

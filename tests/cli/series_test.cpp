@@ -54,7 +54,7 @@ TEST(SegmentCommand, GivesTimesAndListsWhatItCannotSegment) {
 TEST(SegmentCommand, RefusesAWrongCall) {
   const Outcome outcome = run_sonde({"segment", "-", "--search", "slow"});
   EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("expected one of auto, exact, fast"));
+  EXPECT_THAT(outcome.err, HasSubstr("expected one of auto, exact, fast, genetic"));
 }
 
 TEST(ForecastCommand, KeepsTheShapeOfItsJson) {

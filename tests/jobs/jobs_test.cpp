@@ -29,7 +29,8 @@ std::string swf(const std::string& times, const std::string& partition = "1") {
 
 /// Jobs that arrive at random, `rate` a day.
 void add_jobs(Site& site, double from, double to, double rate, Random& random) {
-  for (double time = from; (time += random.exponential() * kDay / rate) < to;) {
+  double time = from;
+  while ((time += random.exponential() * kDay / rate) < to) {
     const double start = time + 3000 * random.exponential();
     site.jobs.push_back({time, start, start + 3600 * std::exp(random.normal())});
   }

@@ -15,6 +15,7 @@ namespace {
 using series::make_example;
 using series::Noise;
 using testing::AllOf;
+using testing::DoubleNear;
 using testing::ElementsAre;
 using testing::Ge;
 using testing::IsEmpty;
@@ -60,6 +61,78 @@ TEST(Segment, FastMostlyReachesExactAndNeverBeatsIt) {
     };
     EXPECT_GE(runs_where(12, reaches), 10);
   }
+}
+
+TEST(Genetic, FindsAClearBreakAndNeverBeatsExact) {
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    const Series series{"x", simulated({{120, {0.8}}, {80, {-0.5}, 5}, {60, {}, 5, 2}}, seed)};
+    SegmentOptions options{.criterion = Criterion::kMdl, .search = Search::kGenetic, .seed = seed};
+    const Segmentation genetic = segment(series, options);
+    EXPECT_THAT(genetic.breaks, testing::Contains(testing::Field(&Break::index, near(120, 8))));
+    options.search = Search::kExact;
+    EXPECT_GE(genetic.code_length, segment(series, options).code_length - 1e-6);
+  }
+}
+
+TEST(Nml, CountsShortSegmentsBetterThanMdl) {
+  std::vector<series::Regime> regimes(10, {30});
+  for (std::size_t at = 1; at < regimes.size(); at += 2) regimes[at].level = 10;
+  const auto right = [&](Criterion criterion) {
+    return runs_where(100, [&](std::uint64_t seed) {
+      return breaks_of(simulated(regimes, seed), {.criterion = criterion, .search = Search::kFast})
+                 .size() == 9;
+    });
+  };
+  EXPECT_GT(right(Criterion::kNml), std::max(right(Criterion::kMdl), 70));
+}
+
+Values moving_average(Values values, double theta) {
+  for (std::size_t t = values.size() - 1; t > 0; --t) values[t] += theta * values[t - 1];
+  return values;
+}
+
+TEST(Arma, AgreesWithRsArima) {
+  const Values values = moving_average(simulated({{1500, {1.1, -0.5}, 20, 3}}, 2), 0.8);
+  const Segmentation result =
+      segment({"x", values}, {.criterion = Criterion::kMdl, .model = Model::kArma});
+  ASSERT_EQ(result.segments.size(), 1);
+  const Segment& found = result.segments[0];
+  const Values r = ask_r(
+      "f <- arima(x, c(2, 0, 1), method = 'ML'); cat(f$coef[1:3], f$sigma2, f$loglik)", values);
+  EXPECT_THAT(found.coefficients, ElementsAre(DoubleNear(r[0], 1e-3), DoubleNear(r[1], 1e-3)));
+  EXPECT_THAT(found.moving_average, ElementsAre(DoubleNear(r[2], 1e-3)));
+  EXPECT_NEAR(found.variance, r[3], 1e-2);
+  EXPECT_NEAR(result.code_length, -r[4] - 750 + std::log(3) + 3.5 * std::log(1500), 0.1);
+}
+
+TEST(Arma, FindsABreakInTheMovingAverage) {
+  Values values = moving_average(simulated({{700}}, 2), 0.9);
+  std::ranges::copy(moving_average(simulated({{700}}, 3), -0.9), std::back_inserter(values));
+  const Segmentation result = segment({"x", values}, {.model = Model::kArma});
+  ASSERT_EQ(result.breaks.size(), 1);
+  EXPECT_THAT(result.breaks[0].index, near(700, 5));
+  EXPECT_THAT(result.segments[1].moving_average, ElementsAre(DoubleNear(-0.9, 0.06)));
+}
+
+TEST(Garch, AgreesWithRsTseriesAndMergesWhatMdlWouldBreak) {
+  Random random(1);
+  const Series series{"x", series::simulate_garch(6000, 0.3, 0.6, random)};
+  EXPECT_GE(breaks_of(series, {.criterion = Criterion::kMdl}).size(), 3);
+  const Segmentation result =
+      segment(series, {.criterion = Criterion::kMdl, .model = Model::kGarch});
+  ASSERT_EQ(result.segments.size(), 1);
+  const Garch& found = *result.segments[0].garch;
+  const Values r =
+      ask_r("cat(tseries::garch(x - mean(x), c(1, 1), trace = FALSE)$coef)", series.values);
+  EXPECT_NEAR(found.omega, r[0], 2e-3);
+  EXPECT_THAT(found.alpha, ElementsAre(DoubleNear(r[1], 2e-3)));
+  EXPECT_THAT(found.beta, ElementsAre(DoubleNear(r[2], 2e-3)));
+}
+
+TEST(Garch, KeepsARealChange) {
+  Series series = make_example("garch", 3000, 2).series;
+  for (double& value : std::span(series.values).last(1500)) value *= 4;
+  EXPECT_THAT(breaks_of(series, {.model = Model::kGarch}), ElementsAre(near(1500, 15)));
 }
 
 TEST(Segment, FindsManyBreaksWhateverTheThreads) {
@@ -202,12 +275,13 @@ TEST(Segment, AlwaysTilesTheInputWithFiniteFigures) {
     Random random(seed);
     const Values values = awkward(random);
     Values times(values.size());
-    for (double time = 0; double& next : times)
-      next = time += 21600.0 * static_cast<double>(random.below(3));
+    for (std::size_t t = 1; t < times.size(); ++t)
+      times[t] = times[t - 1] + 21600.0 * static_cast<double>(random.below(3));
     const Segmentation result =
         segment({"x", values, times}, {.transform = static_cast<Transform>(random.below(4)),
-                                       .criterion = static_cast<Criterion>(random.below(2)),
-                                       .search = static_cast<Search>(random.below(3))});
+                                       .criterion = static_cast<Criterion>(random.below(3)),
+                                       .search = static_cast<Search>(random.below(3)),
+                                       .model = static_cast<Model>(random.below(3))});
     double sum = result.code_length;
     std::size_t end = 0;
     for (const Segment& part : result.segments) {
