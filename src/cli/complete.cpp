@@ -16,6 +16,9 @@
 namespace sonde::cli {
 namespace {
 
+/// A short trace with many names could otherwise ask for all the memory there is.
+constexpr std::size_t kMaxImpliedPairs = 400'000'000;
+
 struct Arguments {
   TraceInput input;
   EstimatorOptions estimator;
@@ -28,8 +31,16 @@ struct Arguments {
 };
 
 PairSet wanted_pairs(const std::string& choice, Trace& trace) {
-  if (choice.empty()) return PairSet::between(trace.endpoints);
-  return choice == "seen" ? pairs_seen(trace) : read_pairs(choice, trace.endpoints);
+  if (choice == "seen") return pairs_seen(trace);
+  if (!choice.empty()) return read_pairs(choice, trace.endpoints);
+  const std::size_t count = trace.endpoints.sources.size() * trace.endpoints.targets.size();
+  if (count > kMaxImpliedPairs) {
+    refuse(
+        "every source with every target makes {} pairs, and the limit is {}; narrow them with "
+        "--pairs seen or --pairs FILE",
+        io::with_commas(count), io::with_commas(kMaxImpliedPairs));
+  }
+  return PairSet::between(trace.endpoints);
 }
 
 /// Names may hold commas themselves, so every comma is tried.
@@ -77,7 +88,9 @@ void run_complete(const Arguments& arguments) {
   }
   Completion completion = [&] {
     const Progress progress("Inferring");
-    return Completion(trace, wanted_pairs(arguments.pairs, trace), arguments.estimator);
+    return Completion(
+        trace, wanted_pairs(diagnoses && arguments.pairs.empty() ? "seen" : arguments.pairs, trace),
+        arguments.estimator);
   }();
 
   io::Output out;

@@ -100,6 +100,15 @@ TEST(CompleteCommand, CoversEveryPairButAHostWithItselfAndKeepsNamesAsText) {
               HasSubstr("b -> c,d: ok"));
 }
 
+TEST(CompleteCommand, ManyNamesCostByTheirPairsOrAreRefused) {
+  std::string trace = "time,source,target,status\n";
+  for (int host = 0; host < 21'000; ++host) {
+    trace += "0,s" + std::to_string(host) + ",t" + std::to_string(host) + ",ok\n";
+  }
+  EXPECT_THAT(run_sonde({"complete", "-"}, trace).err, HasSubstr("--pairs seen"));
+  EXPECT_EQ(lines(run_sonde({"complete", "-", "--pairs", "seen"}, trace).out).size(), 21'001);
+}
+
 TEST(CompleteCommand, NamesTheCause) {
   std::string trace = "time,source,target,status\n";
   for (int probe = 0; probe < 100; probe += 3) {
