@@ -9,6 +9,8 @@
 
 #include <hwy/highway.h>
 
+#include <numbers>
+
 #include "mesh/causes/pair_memory.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -46,12 +48,12 @@ HWY_INLINE Floats rough_log(Floats values) {
   const Ints bits = hn::BitCast(IntTag(), values);
   const Floats exponent = to_floats(hn::ShiftRight<23>(bits) - all_bits(127));
   const Floats m = to_floats(hn::And(bits, all_bits(0x7fffff))) * all(0x1p-23F);
-  const Floats log2 = hn::MulAdd(hn::MulAdd(all(0.1564F), m, all(-0.5773F)), m, all(1.4209F));
-  return hn::MulAdd(log2, m, exponent) * all(0.693147F);
+  const Floats log2 = hn::MulAdd(hn::MulAdd(all(0.159F), m, all(-0.582F)), m, all(1.423F));
+  return hn::MulAdd(log2, m, exponent) * all(std::numbers::ln2_v<float>);
 }
 
 HWY_INLINE Floats rough_exp(Floats values) {
-  const Floats power = clamp(values, 20) * all(1.442695F);
+  const Floats power = clamp(values, 20) * all(std::numbers::log2e_v<float>);
   const Floats whole = hn::Floor(power);
   const Floats f = power - whole;
   const Floats rise = hn::MulAdd(hn::MulAdd(all(0.0782F), f, all(0.2262F)), f, all(0.6956F));

@@ -65,7 +65,7 @@ void check_max_age(Sizes sizes, const ReplayOptions& options) {
 
 bool has_status(std::span<const TraceRound> rounds, bool failed) {
   return std::ranges::any_of(rounds, [&](const TraceRound& round) {
-    return std::find(round.failed.begin(), round.failed.end(), failed) != round.failed.end();
+    return std::ranges::find(round.failed, failed) != round.failed.end();
   });
 }
 
