@@ -28,8 +28,8 @@ struct ScratchFolder {
 }  // namespace
 
 std::string scratch_path(const std::string& name) {
-  static const ScratchFolder kFolder;
-  return kFolder.path + "/" + name;
+  static const ScratchFolder folder;
+  return folder.path + "/" + name;
 }
 
 std::string write_file(const std::string& name, std::string_view content) {
