@@ -123,8 +123,8 @@ void Journal::stage_samples() {
 void Journal::end_round(std::vector<Cell> cells, Estimator& estimator) {
   if (!is_recording_) return;
   std::string results = pack_samples(samples_);
-  std::string verdicts =
-      pack_cells(cells, chapter_ == number() ? std::span<const Cell>() : closed_->cells);
+  const bool has_base = closed_ && std::cmp_greater_equal(closed_->round.number, chapter_);
+  std::string verdicts = pack_cells(cells, has_base ? closed_->cells : std::span<const Cell>());
   staged_ = 0;
   closed_ = std::make_shared<StoredRound>(
       StoredRound{round_, endpoints_, true, std::exchange(samples_, {}), true, std::move(cells)});

@@ -86,7 +86,13 @@ function plotOptions(options, width) {
       x === null || (at && format(x) === format(ticks[at - 1])) ? "" : format(x),
     );
   const xAxis = xLabel
-    ? { label: xLabel, labelFont: CHART_FONT, labelSize: 18, size: 30, values: labelled(xFormat) }
+    ? {
+        label: xLabel,
+        labelFont: CHART_FONT,
+        labelSize: 18,
+        size: 30,
+        values: labelled(options.xFormat ?? wholeNumber),
+      }
     : { values: TIME_TICKS };
   /** @type {uPlot.Axis.Size} */
   const fitLabels = (_, labels) =>
@@ -115,6 +121,11 @@ function plotOptions(options, width) {
     cursor: { y: false },
     hooks: { drawClear: regimes ? [(plot) => shadeRegimes(plot, regimes)] : [] },
   };
+}
+
+/** @param {number} x */
+function wholeNumber(x) {
+  return Number.isInteger(x) ? commas(x) : "";
 }
 
 /** Keeps 1, 2 and 5 of each decade. @type {uPlot.Axis.Filter} */

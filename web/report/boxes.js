@@ -1,4 +1,4 @@
-import { seriesColour, svg } from "../draw/dom.js";
+import { hint, seriesColour, svg } from "../draw/dom.js";
 import { fixed } from "../draw/format.js";
 
 /** @typedef {{label: string, quartiles: number[], count: number, colour: number}} Box */
@@ -36,6 +36,7 @@ function notchedBox({ label, quartiles, count, colour }, xOf, y) {
 /** Notched box plots of a score, one under another. @param {Box[]} all @param {string} title */
 export function boxPlots(all, title) {
   const boxes = all.filter(({ quartiles }) => Number.isFinite(quartiles[0]));
+  if (boxes.length === 0) return hint("This score is never defined here.");
   const [width, pitch] = [560, 34];
   const left = 16 + 7 * Math.max(0, ...boxes.map(({ label }) => label.length));
   const least = Math.min(1, ...boxes.map(({ quartiles }) => quartiles[0]));

@@ -9,8 +9,9 @@ import { byScore, scoreRange, SCORES } from "./scores.js";
 
 /**
  * @typedef {import("./scores.js").Score} Score
+ * @typedef {Score | "probes" | "tp" | "fp" | "fn" | "tn" | "wrong" | "seconds"} Measure
  * @typedef {{count: number, failures: number, expected_failures: number}} Bin
- * @typedef {Record<Score | "probes" | "fp" | "fn" | "wrong" | "seconds", number>
+ * @typedef {Record<Measure, number>
  *   & {method: string, budget: string, calibration?: {error: number, bins: Bin[]}}} Run
  * @typedef {{course: Record<Score, (number | null)[]>,
  *   frames: import("./local-map.js").Frame[]}} Film
@@ -24,7 +25,7 @@ function sumOf(values) {
   return values.reduce((sum, value) => sum + value, 0);
 }
 
-/** @param {Group} group @param {Score | "probes" | "fp" | "fn" | "wrong" | "seconds"} key */
+/** @param {Group} group @param {Measure} key */
 function meanOf({ runs }, key) {
   return runs.some((run) => run[key] === null)
     ? NaN
@@ -79,10 +80,9 @@ function budgetCard(groups, score, name) {
   if (methods.length === groups.length) {
     return card(title, hint("Give several budgets to see this, as in --budget 2%,5%,10%."));
   }
-  const scored = groups[0].runs[0];
-  const verdicts = sumOf(["tp", "fp", "fn", "tn"].map((key) => Reflect.get(scored, key)));
+  const { tp, fp, fn, tn } = groups[0].runs[0];
   /** @param {Group} group */
-  const shareOf = (group) => meanOf(group, "probes") / verdicts;
+  const shareOf = (group) => meanOf(group, "probes") / (tp + fp + fn + tn);
   const x = [...new Set(groups.map(shareOf))].sort((a, b) => a - b);
   const lines = methods.map((label) => {
     const own = groups.filter(({ runs }) => runs[0].method === label);
