@@ -87,7 +87,7 @@ std::vector<std::size_t> extremes(std::span<const double> values, std::size_t st
     kept.insert(kept.end(), {std::min(low, high), std::max(low, high)});
   }
   if (!values.empty()) kept.push_back(values.size() - 1);
-  kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
+  kept.erase(std::ranges::unique(kept).begin(), kept.end());
   return kept;
 }
 

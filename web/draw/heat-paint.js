@@ -25,11 +25,20 @@ const LINE_HEIGHT = 13;
 const GROUP_BAND = 20;
 const MAP_FONT = "11px system-ui, sans-serif";
 
+/** What to write beside each block. A domain that all share says nothing, and is left out.
+ * @param {Axis} axis */
+function captionsOf({ names, groups, step }) {
+  if (step > 1 && groups.some(Boolean)) return names.map(() => "");
+  const domain = /\.[a-z].*/i.exec(names[0])?.[0];
+  const isShared = domain && names.length > 1 && names.every((name) => name.endsWith(domain));
+  return isShared ? names.map((name) => name.slice(0, -domain.length)) : names;
+}
+
 /** @param {Tile} tile @param {number} room The width that there is. @param {number} tallest */
 export function layOut({ sources, targets }, room, tallest) {
   /** @param {Axis} axis */
   const margin = (axis) =>
-    Math.min(room / 4, 130, 12 + 6.5 * Math.max(...axis.names.map((name) => name.length))) +
+    Math.min(room / 4, 130, 12 + 6.5 * Math.max(...captionsOf(axis).map((name) => name.length))) +
     (axis.groups.some(Boolean) ? GROUP_BAND : 0);
   const [left, top] = [Math.round(margin(sources)), Math.round(margin(targets))];
   const [rows, columns] = [sources.names.length, targets.names.length];
@@ -127,7 +136,8 @@ function fitted(context, text, room) {
  * @param {number} across The map's other side.
  * @param {1 | -1} way -1 where the drawing is turned, and the margin lies ahead.
  */
-function paintAxis(context, { names, groups }, size, margin, across, way) {
+function paintAxis(context, axis, size, margin, across, way) {
+  const [names, groups] = [captionsOf(axis), axis.groups];
   const band = groups.some(Boolean) ? GROUP_BAND : 0;
   context.font = MAP_FONT;
   context.textBaseline = "middle";

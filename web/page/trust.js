@@ -10,6 +10,7 @@ import { placeLink } from "./place.js";
  * @property {number} round_seconds
  * @property {number} pairs
  * @property {number} allowance
+ * @property {number} revisit_rounds
  * @property {number} late_rounds
  * @property {{number: number, start: string, probes: number, verdicts: Verdicts,
  *   oldest_pair_rounds: number | null} | null} last_round
@@ -67,6 +68,7 @@ export function trustPanel(mesh, { receivers, history }) {
       `That is ${percent(last.probes / mesh.pairs)} of the pairs, every ${duration(mesh.round_seconds)}.`,
     ),
   ];
+  const isYoung = last !== null && last.number < mesh.revisit_rounds;
   const age = oldest
     ? `${counted(oldest, "round")} ago (${duration(oldest * mesh.round_seconds)})`
     : "in the last round";
@@ -77,7 +79,13 @@ export function trustPanel(mesh, { receivers, history }) {
       ["Pairs", last && verdictsInWords(last.verdicts)],
       ["Inference", auditInWords(mesh)],
       ["Budget used", budget],
-      ["Oldest pair", oldest !== null && `Last probed ${age}`],
+      [
+        "Oldest pair",
+        oldest !== null && [
+          `Last probed ${age}`,
+          isYoung && hint("Pairs not yet probed do not count."),
+        ],
+      ],
       ["Silent sources", silentSources(mesh)],
     ]),
   ];
