@@ -103,9 +103,8 @@ Option Command::number(const std::string& name, double& target, double least, do
 std::uint64_t Command::parse_integer(std::string_view text, std::uint64_t least,
                                      std::uint64_t most) {
   std::uint64_t value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc() || stop != end || value < least || value > most) {
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || stop != text.end() || value < least || value > most) {
     refuse("expected a whole number from {} to {}", least, io::with_commas(most));
   }
   return value;

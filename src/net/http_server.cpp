@@ -241,7 +241,7 @@ class HttpServer::Connection : public std::enable_shared_from_this<Connection> {
     std::string text = fmt::format(
         "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n"
         "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n"
-        "Cross-Origin-Resource-Policy: same-origin\r\n\r\n",
+        "Cross-Origin-Resource-Policy: same-origin\r\nX-Frame-Options: SAMEORIGIN\r\n\r\n",
         response.status, std::string(http::obsolete_reason(http::int_to_status(response.status))),
         response.content_type, response.body.size(), keep_alive ? "keep-alive" : "close");
     if (!request_ || request_->method != "HEAD") text += response.body;

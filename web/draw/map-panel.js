@@ -42,7 +42,7 @@ function extentInWords({ sources, targets }) {
   /** @param {Tile["sources"]} axis @param {string} noun */
   const part = ({ count, total }, noun) =>
     (count < total ? `${commas(count)} of ` : "") + counted(total, noun);
-  const extent = `${part(sources, "source")} down, ${part(targets, "target")} across.`;
+  const extent = `Rows: ${part(sources, "source")}. Columns: ${part(targets, "target")}.`;
   if (sources.step * targets.step === 1) return extent;
   return `${extent} A cell is the worst of ${sources.step} × ${targets.step} pairs: orange if a few of them fail, red if all do.`;
 }

@@ -61,6 +61,7 @@ test(
       port,
     );
     context.after(demo.stop);
+    assert.equal((await fetch(demo.url)).headers.get("x-frame-options"), "SAMEORIGIN");
     await open(demo.url);
     const [, target] = await eventually(() =>
       /a target fails for everyone: (\w+)/.exec(demo.output),
@@ -234,6 +235,6 @@ test(
     await page.keyboard.press("Enter");
     await page.getByText("ce300 → se411: measured failing").waitFor();
     await page.getByLabel("Find sources").fill("CE30");
-    await page.getByText("11 sources down").waitFor();
+    await page.getByText("Rows: 11 sources").waitFor();
   }),
 );

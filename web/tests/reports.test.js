@@ -91,7 +91,7 @@ test(
     assert.equal(await page.locator("tbody td").first().textContent(), HOSTILE);
     await assertHostileNameIsText(page);
     await page.getByLabel("Find targets").fill("SE3");
-    await page.getByText("10 sources down, 1 target across").waitFor();
+    await page.getByText("Rows: 10 sources. Columns: 1 target.").waitFor();
     await page.getByRole("application").focus();
     assert.deepEqual(await readCells(page, ["ArrowDown"]), ["ce1 → se3: measured ok"]);
   }),
@@ -107,7 +107,7 @@ test(
       "complete --method sweep",
       traceOf(1, named("a", 12), named("b", 12), fails),
     );
-    await page.getByText("12 sources down").waitFor();
+    await page.getByText("Rows: 12 sources").waitFor();
     await page.getByRole("application").focus();
     const column = await readCells(page, ["Home", ...Array(11).fill("ArrowDown")]);
     assert.deepEqual(
