@@ -63,7 +63,31 @@ TimeColumn::TimeColumn(const TableReader& table, std::size_t column, const Spell
     : TwoWayColumn(table, column, static_cast<Way>(spelling.date_order), Way::kOpen,
                    "could have the day or the month first; "
                    "say which with --date-order day-first or --date-order month-first"),
-      zone_(load_zone(spelling.timezone)) {}
+      zone_(load_zone(spelling.timezone)), numbers_(spelling.time_numbers) {}
+
+double TimeColumn::read_number(double number) {
+  using Numbers = Spelling::TimeNumbers;
+  if (numbers_ == Numbers::kSeconds || number <= 0) return unix_seconds(number);
+  if (numbers_ == Numbers::kDetect) {
+    const bool is_plausible_day = number > 32874 && number < 54789;  // 1990 to 2050
+    if (!is_plausible_day) numbers_ = Numbers::kSeconds;
+    if (first_serial_line_ == 0) first_serial_line_ = table().line_number();
+    return unix_seconds(number);
+  }
+  if (number > 1e6) table().refuse_line(table().line_number(), "expected a spreadsheet's count of days");
+  saw_dates_ = true;
+  const absl::CivilSecond local = absl::CivilSecond(1899, 12, 30) + std::llround(number * 86400);
+  return static_cast<double>(absl::ToUnixSeconds(absl::FromCivil(local, zone_)));
+}
+
+void TimeColumn::finish(std::vector<double>& times) {
+  if (numbers_ == Spelling::TimeNumbers::kDetect && first_serial_line_ > 0) {
+    table().refuse_line(first_serial_line_,
+                        "the times could count seconds, or days as a spreadsheet does; say which "
+                        "with --time-numbers seconds or --time-numbers spreadsheet");
+  }
+  TwoWayColumn::finish(times);
+}
 
 double TimeColumn::read() {
   const std::string_view text = cell();
@@ -77,7 +101,7 @@ double TimeColumn::read() {
     number = parse_number(text, '.');
     if (!number) number = parse_number(text, ',');
   }
-  if (number && std::abs(unix_seconds(*number)) < 1e11) return take(unix_seconds(*number));
+  if (number && std::abs(unix_seconds(*number)) < 1e11) return take(read_number(*number));
   if (is_missing(text)) return take(kMissing);
   return choose(std::nullopt, std::nullopt, "a time, such as 2024-01-31T12:00:00Z or a Unix time");
 }

@@ -39,6 +39,7 @@ class TwoWayColumn {
         fallback_(fallback),
         question_(std::move(question)) {}
 
+  const TableReader& table() const { return table_; }
   std::string_view cell() const { return table_[column_]; }
   bool is_first_way() const { return way_ == Way::kFirst; }
 
@@ -81,11 +82,18 @@ class TimeColumn : public TwoWayColumn {
   /// The current row's time, in seconds since the Unix epoch; NaN if it is missing.
   double read();
 
+  /// Also refuses a column of numbers that could all be a spreadsheet's dates.
+  void finish(std::vector<double>& times);
+
   /// Whether any cell was a date. A column of bare numbers may be a count and no time at all.
   bool saw_dates() const { return saw_dates_; }
 
  private:
+  double read_number(double number);
+
   absl::TimeZone zone_;
+  Spelling::TimeNumbers numbers_;
+  std::size_t first_serial_line_ = 0;  // of a number that could be a spreadsheet's date
   bool saw_dates_ = false;
 };
 
