@@ -93,6 +93,8 @@ struct SiteRegimes {
   /// no new jobs: they count as part of the last segment, and are not fitted.
   std::size_t observed = 0;
   Segmentation segmentation;
+  /// The first point that may yet rise, since jobs that had not ended are not in the log.
+  std::size_t provisional = 0;
 };
 
 /// Each site's series and regimes, in the log's order. Sites run in parallel.

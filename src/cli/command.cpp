@@ -145,7 +145,8 @@ void Command::spelling_options(Spelling& spelling) {
          "How to read 01/02/2024, where the file does not show it")
       .group("Input");
   choice("--time-numbers", spelling.time_numbers,
-         {{"seconds", Spelling::TimeNumbers::kSeconds}, {"spreadsheet", Spelling::TimeNumbers::kSpreadsheet}},
+         {{"seconds", Spelling::TimeNumbers::kSeconds},
+          {"spreadsheet", Spelling::TimeNumbers::kSpreadsheet}},
          "Whether a time such as 45322.5 counts seconds, or days as a spreadsheet does")
       .group("Input");
   text("--timezone", spelling.timezone, "Zone of times that give no offset")

@@ -63,7 +63,8 @@ TimeColumn::TimeColumn(const TableReader& table, std::size_t column, const Spell
     : TwoWayColumn(table, column, static_cast<Way>(spelling.date_order), Way::kOpen,
                    "could have the day or the month first; "
                    "say which with --date-order day-first or --date-order month-first"),
-      zone_(load_zone(spelling.timezone)), numbers_(spelling.time_numbers) {}
+      zone_(load_zone(spelling.timezone)),
+      numbers_(spelling.time_numbers) {}
 
 double TimeColumn::read_number(double number) {
   using Numbers = Spelling::TimeNumbers;
@@ -74,7 +75,8 @@ double TimeColumn::read_number(double number) {
     if (first_serial_line_ == 0) first_serial_line_ = table().line_number();
     return unix_seconds(number);
   }
-  if (number > 1e6) table().refuse_line(table().line_number(), "expected a spreadsheet's count of days");
+  if (number > 1e6)
+    table().refuse_line(table().line_number(), "expected a spreadsheet's count of days");
   saw_dates_ = true;
   const absl::CivilSecond local = absl::CivilSecond(1899, 12, 30) + std::llround(number * 86400);
   return static_cast<double>(absl::ToUnixSeconds(absl::FromCivil(local, zone_)));

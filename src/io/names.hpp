@@ -15,7 +15,8 @@ class NameIndex {
   std::uint32_t number(std::string_view name) {
     // Tables are mostly sorted, so the last name or the one after it usually saves the hashing.
     if (last_ < names_.size() && names_[last_] == name) return last_;
-    if (++last_ < names_.size() && names_[last_] == name) return last_;
+    if (++last_ >= names_.size()) last_ = 0;
+    if (last_ < names_.size() && names_[last_] == name) return last_;
     const auto [entry, is_new] = numbers_.try_emplace(absl::string_view(name.data(), name.size()),
                                                       static_cast<std::uint32_t>(names_.size()));
     if (is_new) names_.emplace_back(name);

@@ -31,6 +31,7 @@ class DateScanner {
   DateScanner(std::string_view text, const absl::TimeZone& zone) : rest_(text), zone_(zone) {}
 
   DateReadings read() {
+    if (const std::optional<double> time = read_usual_form()) return both(time);
     while (!rest_.empty()) {
       if (!scan_part()) return {};
     }
@@ -60,6 +61,27 @@ class DateScanner {
   };
 
   static DateReadings both(std::optional<double> time) { return {time, time}; }
+
+  /// A short cut for "2024-01-31T15:04:00", with or without a Z, which is most of what programs
+  /// write.
+  std::optional<double> read_usual_form() {
+    constexpr std::string_view kForm = "0000-00-00T00:00:00";
+    const bool is_utc = rest_.size() == kForm.size() + 1 && rest_.back() == 'Z';
+    if (!is_utc && rest_.size() != kForm.size()) return std::nullopt;
+    bool fits = rest_[4] == '-' && rest_[7] == '-' && (rest_[10] == 'T' || rest_[10] == ' ') &&
+                rest_[13] == ':' && rest_[16] == ':';
+    const auto two_digits = [&](std::size_t at) {
+      fits = fits && absl::ascii_isdigit(rest_[at]) && absl::ascii_isdigit(rest_[at + 1]);
+      return 10 * (rest_[at] - '0') + (rest_[at + 1] - '0');
+    };
+    const auto [century, year, month, day, hour, minute, second] =
+        std::array{two_digits(0),  two_digits(2),  two_digits(5), two_digits(8),
+                   two_digits(11), two_digits(14), two_digits(17)};
+    if (!fits || hour > 23 || minute > 59 || second > 59) return std::nullopt;
+    clock_ = 3600 * hour + 60 * minute + second;  // if the date is impossible, so is the long way's
+    if (is_utc) offset_ = 0;
+    return time({100 * century + year, 4}, month, day);
+  }
 
   bool skip(char wanted) {
     if (!rest_.starts_with(wanted)) return false;
@@ -146,7 +168,8 @@ class DateScanner {
     if (!date.ok()) return std::nullopt;
     const long long local =
         std::chrono::sys_days(date).time_since_epoch().count() * 86400LL + clock_.value_or(0);
-    if (offset_ || zone_ == absl::UTCTimeZone()) {
+    static const absl::TimeZone kUtc = absl::UTCTimeZone();
+    if (offset_ || zone_ == kUtc) {
       return static_cast<double>(local - offset_.value_or(0)) + fraction_;
     }
     const absl::Time moment = absl::FromCivil(absl::CivilSecond() + local, zone_);

@@ -16,8 +16,8 @@ using Fields = std::vector<std::string_view>;
 enum Field : std::size_t {
   kJob = 5,
   kSubmit = 8,
-  kStart,
-  kEnd,
+  kStart = 9,
+  kEnd = 10,
   kTask = 35,
   kIoWait = 40,
   kCount = 42

@@ -50,6 +50,32 @@ void for_each_attribute(std::string_view text, Visit visit) {
   }
 }
 
+Record record_of(const Entry& entry, const io::LineReader& lines) {
+  Record record;
+  double created = kUnknown;
+  for_each_attribute(entry.attributes, [&](std::string_view key, std::string_view value) {
+    if (key == "ctime") created = unix_time(value, key, lines);
+    if (key == "qtime") record.accept = unix_time(value, key, lines);
+    if (key == "start") record.start = unix_time(value, key, lines);
+    if (key == "end") record.end = unix_time(value, key, lines);
+  });
+  // A job that is moved between attempts is queued again after its first start.
+  if (std::isnan(record.accept) || record.accept > record.start) record.accept = created;
+  record.identity = identity(entry.job, record.start, record.end);
+  return record;
+}
+
+std::optional<std::string_view> site_of(const Entry& entry, std::string_view by) {
+  if (by == "site" || by == "none") return "";
+  const std::size_t dot = entry.job.find('.');
+  if (by == "cluster") return dot == std::string_view::npos ? "" : entry.job.substr(dot + 1);
+  std::optional<std::string_view> site;
+  for_each_attribute(entry.attributes, [&](std::string_view key, std::string_view value) {
+    if (key == by) site = value;
+  });
+  return site;
+}
+
 }  // namespace
 
 bool is_pbs(std::string_view start) {
@@ -61,7 +87,7 @@ bool is_pbs(std::string_view start) {
 
 void read_pbs(io::LineReader lines, const JobLogOptions& options, Collector& collector) {
   const std::string by = options.by == "partition" ? "queue" : options.by;
-  bool has_site_key = by == "site" || by == "none" || by == "cluster";
+  bool has_sites = false;
   bool has_jobs = false;
   for (std::string_view line; lines.next(line);) {
     line = io::trim(line);
@@ -79,28 +105,12 @@ void read_pbs(io::LineReader lines, const JobLogOptions& options, Collector& col
       collector.skip("sum up an array, whose tasks have their own");
       continue;
     }
-    const std::string_view server =
-        entry->job.substr(std::min(entry->job.find('.'), entry->job.size() - 1) + 1);
-    std::string_view site = by == "cluster" ? server : "";
-    Record record;
-    double created = kUnknown;
-    for_each_attribute(entry->attributes, [&](std::string_view key, std::string_view value) {
-      if (key == "ctime") created = unix_time(value, key, lines);
-      if (key == "qtime") record.accept = unix_time(value, key, lines);
-      if (key == "start") record.start = unix_time(value, key, lines);
-      if (key == "end") record.end = unix_time(value, key, lines);
-      if (key == by) {
-        site = value;
-        has_site_key = true;
-      }
-    });
-    // A job that is moved between attempts is queued again after its first start.
-    if (!(record.accept <= record.start)) record.accept = created;
-    record.identity = identity(entry->job, record.start, record.end);
-    collector.add_attempt(site, record);
+    const std::optional<std::string_view> site = site_of(*entry, by);
+    collector.add_attempt(site.value_or(""), record_of(*entry, lines));
     has_jobs = true;
+    has_sites = has_sites || site;
   }
-  if (has_jobs && !has_site_key) {
+  if (has_jobs && !has_sites) {
     refuse("--by {}: no record of {} has that key; try queue, user or group", io::quoted(by),
            lines.name());
   }

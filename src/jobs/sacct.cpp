@@ -27,8 +27,9 @@ bool is_name_letter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
 
 /// What follows the first name of a header.
 std::string_view delimiter_of(std::string_view header) {
+  header = io::trim(header);
   const auto* const begin = std::ranges::find_if_not(header, is_name_letter);
-  return {begin, std::find_if(begin, header.end(), is_name_letter)};
+  return io::trim({begin, std::find_if(begin, header.end(), is_name_letter)});
 }
 
 bool is_header(std::string_view line) {
@@ -60,7 +61,8 @@ class SacctReader {
       delimiter_.assign(1, '|');
     }
     for (std::string_view line; lines_.next(line);) {
-      if (io::trim(line).empty()) continue;
+      if (fragment_lines_ == 0 && line.find_first_not_of("| \t") == std::string_view::npos)
+        continue;
       if (width_ > 0 && read_record(line)) {
         abandon_fragment();
       } else if (is_header(line)) {
@@ -219,8 +221,12 @@ class SacctReader {
         open != std::string_view::npos && id.ends_with(']') && record.end > record.start;
     const auto tasks =
         has_run ? parse_array_tasks(id.substr(open + 1, id.size() - open - 2)) : std::nullopt;
-    if (!tasks) return add(id);
-    if ((array_tasks_ += tasks->size()) > kMaxArrayTasks + 100 * lines_.line_number()) {
+    if (!tasks) {
+      add(id);
+      return;
+    }
+    array_tasks_ += tasks->size();
+    if (array_tasks_ > kMaxArrayTasks + 100 * lines_.line_number()) {
       fail(fmt::format("ranges stand for over {} array tasks; run sacct with --array",
                        io::with_commas(kMaxArrayTasks)));
     }

@@ -8,6 +8,7 @@
 #include "base/parallel.hpp"
 #include "io/text.hpp"
 #include "io/times.hpp"
+#include "jobs/edges.hpp"
 #include "series/statistics.hpp"
 
 namespace sonde {
@@ -80,7 +81,8 @@ Series up_to(Series series, double time) {
   return series;
 }
 
-SiteRegimes analyse(const Site& site, double last_accept, const WorkloadOptions& options) {
+SiteRegimes analyse(const Site& site, double first_end, double last_accept,
+                    const WorkloadOptions& options) {
   SiteRegimes result;
   result.jobs = site.jobs.size();
   result.work = jobs::total_work(site);
@@ -92,8 +94,11 @@ SiteRegimes analyse(const Site& site, double last_accept, const WorkloadOptions&
   result.percentile_10 = series::quantile(observed.values, 0.1);
   result.percentile_50 = series::quantile(observed.values, 0.5);
   result.percentile_100 = std::ranges::max(observed.values);
-  result.segmentation = segment(observed, options.segment);
+  result.segmentation =
+      jobs::segment_within_edges(observed, site, first_end, last_accept, options.segment);
   result.segmentation.segments.back().end = times.size();
+  const double settled = jobs::settled_until(site, last_accept);
+  result.provisional = std::ranges::upper_bound(times, settled) - times.begin();
   return result;
 }
 
@@ -136,9 +141,10 @@ std::vector<SiteRegimes> find_site_regimes(const JobLog& log, const WorkloadOpti
     refuse("the {} would need over {} points; look for a stray time, or raise --step",
            io::counted(log.sites.size(), "site"), io::with_commas(kMaxPoints));
   }
+  const double first_end = jobs::first_end(log);
   std::vector<SiteRegimes> results(log.sites.size());
   parallel_each(results.size(), [&](std::size_t at) {
-    results[at] = analyse(log.sites[at], log.last_accept, options);
+    results[at] = analyse(log.sites[at], first_end, log.last_accept, options);
   });
   return results;
 }
@@ -147,11 +153,9 @@ std::vector<Series> settled_series(const JobLog& log, std::span<const SiteRegime
                                    Measure measure) {
   std::vector<Series> all;
   for (std::size_t at = 0; at < sites.size(); ++at) {
-    double settled = log.last_accept;
-    if (measure == Measure::kWorkload) {
-      for (const Job& job : log.sites[at].jobs)
-        settled = std::min(settled, log.last_accept - (job.end - job.accept));
-    }
+    const double settled = measure == Measure::kWorkload
+                               ? jobs::settled_until(log.sites[at], log.last_accept)
+                               : log.last_accept;
     Series& series = all.emplace_back(up_to(sites[at].series, settled));
     if (measure != Measure::kWorkload || series.times.empty()) continue;
     series.notes.push_back(fmt::format(

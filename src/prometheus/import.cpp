@@ -74,6 +74,7 @@ class Writer {
 
   void write(const std::vector<TimeSeries>& chunk) {
     std::vector<const Owner*> owners;
+    owners.reserve(chunk.size());
     for (const TimeSeries& series : chunk) owners.push_back(&enrol(series));
     std::vector<std::size_t> order(chunk.size());
     std::iota(order.begin(), order.end(), 0);

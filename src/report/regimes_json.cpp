@@ -127,6 +127,7 @@ std::string workload_json(const JobLog& log, std::span<const SiteRegimes> sites,
     entry["percentiles"] = {
         {"10", site.percentile_10}, {"50", site.percentile_50}, {"100", site.percentile_100}};
     entry["observed"] = site.observed;
+    entry["provisional"] = site.provisional;
     json["series"].push_back(std::move(entry));
   }
   return json_line(json);

@@ -172,15 +172,18 @@ std::string sites_table(std::span<const SiteRegimes> sites, bool is_work) {
                    {"10%" + suffix},
                    {"50%" + suffix},
                    {"100%" + suffix},
-                   {"breaks"}});
+                   {"breaks"},
+                   {"provisional from"}});
   for (const SiteRegimes& site : sites) {
     const Segmentation& result = site.segmentation;
+    const std::vector<double>& times = site.series.times;
     table.add_row(
         {site.series.name, short_number(site.work / (365.25 * kDay)), io::with_commas(site.jobs),
          short_number(site.percentile_10 / unit), short_number(site.percentile_50 / unit),
          short_number(site.percentile_100 / unit),
          result.status == Segmentation::Status::kSegmented ? std::to_string(result.breaks.size())
-                                                           : word_for(result.status)});
+                                                           : word_for(result.status),
+         site.provisional < times.size() ? io::format_time(times[site.provisional]) : "-"});
   }
   return table.render();
 }

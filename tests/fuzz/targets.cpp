@@ -86,10 +86,9 @@ std::vector<FuzzTarget> fuzz_targets() {
         "{\"time\":1,\"x\":2}\n{\"time\":2,\"x\":3}\n"}},
       {"jobs",
        parse_jobs,
-       {"; UnixStartTime: 1000\n; Partition: 1 north\n1 0 5 10 4 -1 -1 4 60 -1 1 7 8 -1 3 1 -1 "
-        "-1\n",
-        "JobID|JobName|Submit|Start|End|Elapsed|State\n7_[1-9:2]|a|b\nc|2024-10-27T02:40:00|"
-        "2024-10-27T02:50:00|2024-10-27T02:10:00|0-00:20:00|FAILED\n7.0||None|None|None||\n",
+       {"; UnixStartTime: 9\n; Partition: 1 a\n1 0 5 10 4 -1 -1 4 60 -1 1 7 8 -1 3 1 -1 -1\n",
+        ("JobID|JobName|Submit|Start|End|Elapsed|State\n7_[1-9:2]|a|b\nc|2024-10-27T02:40:00|"
+         "2024-10-27T02:50:00|2024-10-27T02:10:00|0-00:20:00|FAILED\n7.0||None|None|None||\n"),
         "01/01/2024 00:00:00;E;1.head;queue=q ctime=5 qtime=10 start=30 end=50 note=\"a b\"\n",
         "q:n:g:u:x:1:s:0:10:20:30:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:p:d:e:1:0:0:0:0:-q:0.0:"
         "NONE\n",

@@ -179,7 +179,8 @@ TEST(TimeColumns, AskWhereNumbersCouldBeASpreadsheetsDates) {
   EXPECT_THAT(refusal([&] { last_column<TimeColumn>(days); }), HasSubstr("t:2: the times could"));
   EXPECT_THAT(last_column<TimeColumn>(days, {.time_numbers = Spelling::TimeNumbers::kSpreadsheet}),
               ElementsAre(1704067200, 1704067200 + 6 * 3600));
-  EXPECT_THAT(last_column<TimeColumn>(days, {.time_numbers = Spelling::TimeNumbers::kSeconds}), ElementsAre(45292, 45292.25));
+  EXPECT_THAT(last_column<TimeColumn>(days, {.time_numbers = Spelling::TimeNumbers::kSeconds}),
+              ElementsAre(45292, 45292.25));
   EXPECT_THAT(last_column<TimeColumn>("t\n45292\n60\n"), ElementsAre(45292, 60));
 }
 

@@ -66,7 +66,8 @@ TEST(Dates, GiveBothReadingsWhereThereAreTwo) {
 }
 
 TEST(Dates, ThatCannotBeAreRefused) {
-  for (const char* text : {"2023-02-29", "2024-13-01", "2024-01-31 25:00", "2024-01-31 15:60",
+  for (const char* text : {"2023-02-29", "2023-02-29T00:00:00Z", "2024-01-31T15:04:0x",
+                           "2024-13-01", "2024-01-31 25:00", "2024-01-31 15:60",
                            "2024-01-31 13:00 PM", "2024-01-31 15:04 CST", "15:04", "yesterday"}) {
     EXPECT_FALSE(utc(text).day_first || utc(text).month_first) << text;
   }

@@ -85,6 +85,7 @@ TEST(Sacct, ReadsTheSameInEachOfItsForms) {
   for (const std::string& text :
        {fmt::format("JobID|#Submit|#Start|#End\n7|#{}\n", times(0, 1, 9, "|#")),
         fmt::format("sacct: warning\njobid|submit|start|end|\r\n7|{}|\r\n", times(0, 1, 9)),
+        fmt::format(" JobID | Submit | Start | End\n7|{}\n|||\n", times(0, 1, 9)),
         fmt::format("JobID;Submit;Start;End\n7;{0}\n7.batch;{0}\n7.0;{0}\n", times(0, 1, 9, ";")),
         std::string(
             "JobIDRaw|Submit|Start|Elapsed|State\n7|1704067200|1704067201|00:08|FAILED\n")}) {

@@ -101,12 +101,11 @@ TraceDescription describe(const Trace& trace) {
     bool failed = false;
   };
   std::vector<Next> nexts(seen.size());
-  std::uint32_t number = 0;
-  for (auto round = trace.rounds.rbegin(); round != trace.rounds.rend(); ++round) {
-    ++number;
-    TraceDescription::Round counts{.time = round->time};
-    mesh::for_each_slot(seen, round->pairs, [&](Pair /*pair*/, std::size_t slot) {
-      const bool failed = round->failed[counts.results++];
+  for (std::uint32_t number = 1; number <= trace.rounds.size(); ++number) {
+    const TraceRound& round = trace.rounds[trace.rounds.size() - number];
+    TraceDescription::Round counts{.time = round.time};
+    mesh::for_each_slot(seen, round.pairs, [&](Pair /*pair*/, std::size_t slot) {
+      const bool failed = round.failed[counts.results++];
       counts.failures += failed ? 1 : 0;
       Next& next = nexts[slot];
       const bool goes_on = next.round + 1 == number && next.failed == failed;
