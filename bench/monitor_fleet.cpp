@@ -38,13 +38,17 @@ int main(int argc, char** argv) try {
     return std::make_unique<MadeUpProbe>(loop, random, std::move(done));
   };
   std::list<sonde::probe::Agent> agents;
-  for (std::size_t at = 0; at < std::stoul(words.at(2)); ++at) {
-    const std::string name = fmt::format("s{}", at);
+  // One after another: real agents do not share a core for their handshakes.
+  sonde::net::Timer timer(loop);
+  const std::function<void()> start_next = [&] {
+    const std::string name = fmt::format("s{}", agents.size());
     const sonde::probe::RemoteOptions server{words.at(0),
                                              fmt::format("{}/agents/{}.token", words.at(1), name),
                                              words.at(1) + "/server.crt"};
     agents.emplace_back(loop, sonde::probe::AgentOptions{server, name}, prober);
-  }
+    if (agents.size() < std::stoul(words.at(2))) timer.after(0.002, start_next);
+  };
+  start_next();
   loop.run();
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

@@ -13,7 +13,7 @@ PROGRAM = BUILD / "bench" / "monitor_incidents"
 def main() -> None:
     build("monitor_incidents")
     print_table(["Loss", "Trials", "Exactly one incident", "And within two rounds"],
-                [line.split() for line in run(PROGRAM, "dead", 500).splitlines()])
+                [line.split() for line in run(PROGRAM, "dead", 200).splitlines()])
     rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
     rows: list[list[Word]] = [[loss, rounds, *run(PROGRAM, loss, 1000, rounds).split()]
                               for loss in ("random", "bursts", "outages")]

@@ -106,8 +106,10 @@ void Monitor::stop(Moment now) {
 }
 
 Mesh::Receipt Monitor::deliver(const std::string& source, const probe::Report& report, Moment now) {
-  Mesh* const mesh = find(report.mesh);
-  const auto from = mesh ? mesh->roster().source(source) : std::nullopt;
+  const auto running = meshes_.find(report.mesh);
+  if (running == meshes_.end()) return Mesh::Receipt::kIgnored;
+  Mesh* const mesh = running->second.mesh.get();
+  const auto from = mesh->roster().source(source);
   if (!from) return Mesh::Receipt::kIgnored;
   const Mesh::Receipt receipt = mesh->report(*from, report, now);
   if (on_report &&

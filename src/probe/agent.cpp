@@ -130,7 +130,12 @@ void Agent::retry(const net::HttpReply& reply, const std::string& problem) {
     return;
   }
   if (std::exchange(problem_, problem) != problem) net::log("{}; trying again", problem);
-  backoff_ = std::clamp(2 * backoff_, 0.1, kLongestBackoff);
+  // A server that is swamped by a whole fleet's handshakes needs them spread over longer.
+  const double longest = reply.reason == Reason::kTimeout
+                             ? std::clamp(10 * interval_, kLongestBackoff, 30.0)
+                             : kLongestBackoff;
+  backoff_ =
+      std::clamp(2 * backoff_, reply.reason == Reason::kTimeout ? longest / 2 : 0.1, longest);
   timer_.after(backoff_ * random_.uniform(0.5, 1), [this] { call(); });
 }
 
