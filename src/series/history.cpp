@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "series/statistics.hpp"
 #include "sonde/segmentation.hpp"
@@ -19,7 +20,7 @@ void follow(double& average, double value, double count, double memory) {
 History recent_values(const Series& series) {
   const auto is_present = [](double value) { return std::isfinite(value); };
   const std::vector<double>& all = series.values;
-  const auto end = std::find_if(all.rbegin(), all.rend(), is_present).base();
+  const auto end = std::ranges::find_if(std::views::reverse(all), is_present).base();
   History history;
   history.step = usual_step(series.times);
   const double for_cycles = history.step > 0 ? 16 * kWeek / history.step : 0;

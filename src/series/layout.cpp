@@ -113,8 +113,8 @@ bool is_row_label(const io::TableReader& table, const Look& first) {
 Layout find_layout(const io::TableReader& table, const SeriesTableOptions& options) {
   const io::Cells header = table.header();
   const Rows rows = table.sample();
-  std::vector<Look> looks;
-  for (std::size_t at = 0; at < header.size(); ++at) looks.push_back(look_at(rows, at));
+  std::vector<Look> looks(header.size());
+  for (std::size_t at = 0; at < header.size(); ++at) looks[at] = look_at(rows, at);
 
   Layout layout;
   layout.time = options.time_column.empty() ? find_time(table, looks)

@@ -29,7 +29,7 @@ Coding nml_coding(std::vector<double> values, Resolution resolution) {
   Code& code = coding.code;
   const double log_2_pi = std::log(2 * std::numbers::pi);
   code.count_nats = [points](std::size_t breaks) { return placement_nats(breaks, points); };
-  code.segment_nats = std::log(kMinSpan) - log_2_pi +
+  code.segment_nats = kFinePlacementNats - log_2_pi +
                       std::log(std::numbers::sqrt2 * kLevelRange * kLogDeviationRange);
   // The level's range holds more levels that can be told apart, the smaller the innovations.
   code.lost_points = 1;

@@ -25,7 +25,7 @@ void Predictor::advance() {
   ++steps_;
   const double response = weights_[0];
   squared_responses_ += response * response;
-  std::shift_left(weights_.begin(), weights_.end(), 1);
+  std::ranges::rotate(weights_, weights_.begin() + 1);
   weights_.back() = 0;
   for (std::size_t lag = 0; lag < order(); ++lag) weights_[lag] += response * coefficients_[lag];
 }

@@ -72,7 +72,7 @@ Coding robust_coding(std::vector<double> values, Resolution resolution) {
   // Where outliers are common some will have been missed: a nat more for each per cent, up to two.
   const double percent_outliers =
       100.0 * static_cast<double>(coding.outliers.size()) / static_cast<double>(points);
-  code.segment_nats = std::log(kMinSpan) + kLevelAndVarianceNats + std::min(percent_outliers, 2.0);
+  code.segment_nats = kFinePlacementNats + kLevelAndVarianceNats + std::min(percent_outliers, 2.0);
   code.count_nats = [points](std::size_t breaks) { return placement_nats(breaks, points); };
   // Any cheaper, and a line would explain away real steps.
   code.trend_nats = std::log(points);

@@ -32,6 +32,7 @@ Columns read_columns(io::TableReader& table, const series::Layout& layout,
   std::optional<io::TimeColumn> times;
   if (layout.time) times.emplace(table, *layout.time, spelling);
   std::vector<io::NumberColumn> numbers;
+  numbers.reserve(layout.values.size());
   for (const std::size_t column : layout.values) numbers.emplace_back(table, column, spelling);
 
   Columns columns;

@@ -36,6 +36,7 @@ void watch_table(
   std::optional<io::TimeColumn> times;
   if (layout.time) times.emplace(table, *layout.time, spelling);
   std::vector<io::NumberColumn> numbers;
+  numbers.reserve(layout.values.size());
   for (const std::size_t column : layout.values) numbers.emplace_back(table, column, spelling);
 
   io::NameIndex names;
