@@ -168,8 +168,8 @@ class DateScanner {
     if (!date.ok()) return std::nullopt;
     const long long local =
         std::chrono::sys_days(date).time_since_epoch().count() * 86400LL + clock_.value_or(0);
-    static const absl::TimeZone kUtc = absl::UTCTimeZone();
-    if (offset_ || zone_ == kUtc) {
+    static const absl::TimeZone utc = absl::UTCTimeZone();
+    if (offset_ || zone_ == utc) {
       return static_cast<double>(local - offset_.value_or(0)) + fraction_;
     }
     const absl::Time moment = absl::FromCivil(absl::CivilSecond() + local, zone_);

@@ -90,8 +90,8 @@ std::vector<FuzzTarget> fuzz_targets() {
         ("JobID|JobName|Submit|Start|End|Elapsed|State\n7_[1-9:2]|a|b\nc|2024-10-27T02:40:00|"
          "2024-10-27T02:50:00|2024-10-27T02:10:00|0-00:20:00|FAILED\n7.0||None|None|None||\n"),
         "01/01/2024 00:00:00;E;1.head;queue=q ctime=5 qtime=10 start=30 end=50 note=\"a b\"\n",
-        "q:n:g:u:x:1:s:0:10:20:30:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:p:d:e:1:0:0:0:0:-q:0.0:"
-        "NONE\n",
+        ("q:n:g:u:x:1:s:0:10:20:30:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:p:d:e:1:0:0:0:0:-q:0.0:"
+         "NONE\n"),
         "ClusterId = 1\nQDate = 10\nJobStartDate = 11\nJobStatus = 4\nCompletionDate = 50\n***\n",
         "JobID,site,submit,start,end\n1,a,1,2,3\n1.0,a,1,2,3\n"}},
   };
