@@ -17,10 +17,11 @@ void Ledger::take(std::span<const Pair> pairs) {
     const std::uint32_t source = pairs[next].source;
     auto& entries = rows_[source];
     const std::size_t sorted = entries.size();
-    do {
-      entries.push_back({pairs[next++].target, kNone});
-    } while (next < pairs.size() && pairs[next].source == source &&
-             pairs[next].target > entries.back().target);
+    std::size_t end = next + 1;
+    while (end < pairs.size() && pairs[end].source == source && pairs[end - 1] < pairs[end]) ++end;
+    // Growing by doubling would waste a third of a large round's ledger.
+    if (end - next > sorted / 4) entries.reserve(sorted + end - next);
+    for (; next < end; ++next) entries.push_back({pairs[next].target, kNone});
     merge_tail(source, sorted);
   }
 }

@@ -1,6 +1,8 @@
 #include "mesh/causes/factors.hpp"
 
 #include <Eigen/Cholesky>
+#include <algorithm>
+#include <utility>
 
 #include "base/parallel.hpp"
 
@@ -77,7 +79,7 @@ void Factors::fit(const Problem& problem, Random& random) {
 void Factors::end_round() {
   constexpr float kMemory = 0.93F;
   for (Side* side : {&sources_, &targets_}) {
-    std::swap(side->past, side->present);
+    side->past = std::exchange(side->present, {});
     for (Equations& equations : side->past) {
       // An endpoint long unheard of stops fading, short of the slow subnormal numbers.
       if (equations.gram[0] < 1e-12F) continue;

@@ -13,11 +13,12 @@ constexpr float kDiminishing = 0.3F;
 /// Each batch costs a pass over the offer. In a large mesh a batch already has many probes for
 /// every endpoint, so few are needed.
 std::size_t default_batches(std::size_t offered) {
-  if (offered < 500'000) return 7;
+  if (offered < 500'000) return 6;
   return offered < 20'000'000 ? 3 : 2;
 }
 
 void add(std::vector<Pair>& batch, const std::vector<Candidate>& candidates) {
+  batch.reserve(batch.size() + candidates.size());
   for (const Candidate& candidate : candidates) batch.push_back(candidate.pair);
   std::ranges::inplace_merge(batch, batch.end() - std::ssize(candidates));
 }

@@ -38,6 +38,7 @@ class Surveyor {
       : query_(query), loader_(query.scene), count_(count), bar_(bar) {}
 
   void survey(std::size_t first, std::size_t end, std::size_t step, bool nominates) {
+    best.reserve(2 * count_ + 64);  // what stays unused is never touched
     if (nominates) {
       column_bars_.assign(query_.scene.targets.size() + PairMemory::kPadding, kClosed);
       column_nominees_.assign(query_.scene.targets.size(), {{kNone, kNone}, 0, 0});
@@ -140,7 +141,7 @@ class Surveyor {
 /// A bar that somewhat more than `count` pairs should clear, judged from a sample of the rows.
 float trial_bar(const Query& query, std::size_t count, float least) {
   constexpr std::size_t kStep = 23;
-  const std::size_t wanted = 3 * count / (2 * kStep) + 32;
+  const std::size_t wanted = 5 * count / (4 * kStep) + 64;
   Surveyor surveyor(query, wanted, least);
   surveyor.survey(query.setting.round % kStep, query.open.offer.source_limit(), kStep, false);
   if (surveyor.best.size() < wanted) return least;
@@ -166,7 +167,10 @@ std::vector<Candidate> survey(const Query& query, std::size_t count, float least
     } else {
       parallel_each(query.bands, survey_band);
     }
+    std::size_t total = 0;
+    for (const Surveyor& surveyor : surveyors) total += surveyor.best.size();
     best.clear();
+    best.reserve(total);
     for (Surveyor& surveyor : surveyors) {
       const std::vector<Candidate> part = std::move(surveyor.best);
       best.insert(best.end(), part.begin(), part.end());
@@ -211,7 +215,7 @@ std::vector<Candidate> find_worthiest(const Scene& scene, const OpenPairs& open,
                                       float salt, float& bar) {
   Query query{scene, open, scene.setting, false};
   query.setting.salt = salt;
-  query.likely_bar = 0.6F * bar;
+  query.likely_bar = 0.7F * bar;
   if (count < scene.sources.size() + scene.targets.size()) query.bands = 2;
   std::vector<Candidate> nominees;
   const std::vector<Candidate> best = survey(query, count, kClosed, &nominees);
