@@ -106,7 +106,7 @@ const Scene& Model::scene() {
 
   std::vector<Item> items = items_between(known, results.size());
   signal_.set_scale(std::span(results).subspan(known));
-  if (items.size() <= known || 2 * items.size() <= allowance_) {
+  if (items.size() <= 3 * known || 2 * items.size() <= allowance_) {
     digest(items, true);
     return scene_;
   }
