@@ -68,8 +68,9 @@ def trust() -> None:
 
 def simulated() -> None:
     rows = []
-    for name, faults in [("All faults", []), ("No site links", ["--site-links", "0"]),
-                         ("Nor degraded endpoints", ["--site-links", "0", "--degraded", "0"])]:
+    for name, options in [("All faults", ""), ("No site links", "--site-links 0"),
+                          ("Nor degraded endpoints", "--site-links 0 --degraded 0")]:
+        faults = options.split()
         runs: list[Run] = []
         for seed in range(3):
             trace = run(SONDE, "simulate", "mesh", "--rounds", 300, "--seed", seed, *faults)

@@ -8,8 +8,9 @@ from harness import BUILD, DATA, SONDE, best_seconds, build, print_table, run
 
 def at_scale() -> None:
     rows = []
-    for side, budget, rounds, per_source in [(1000, 0.01, 31, []), (3000, 0.01, 11, []),
-                                             (10_000, 0.01, 9, []), (100_000, 0.1, 9, [20])]:
+    for side, budget, rounds in [(1000, 0.01, 31), (3000, 0.01, 11), (10_000, 0.01, 9),
+                                 (100_000, 0.1, 9)]:
+        per_source = [20] if side > 10_000 else []
         out = json.loads(run(BUILD / "bench" / "causes_speed", side, budget, rounds, *per_source))
         rows.append([f"{side:,} × {side:,}", f"{out['pairs']:,}", f"{budget:.0%}",
                      f"{1000 * out['median']:,.0f}", f"{1e9 * out['median'] / out['pairs']:.1f}",

@@ -1,7 +1,8 @@
 #include "mesh/causes/planner.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
-#include <numeric>
 
 namespace sonde::mesh::causes {
 namespace {
@@ -49,6 +50,8 @@ std::vector<Pair> Planner::next_batch(std::size_t allowance_left) {
     if (is_last) add_audit(batch, allowance_left - batch.size());
     if (is_last || !is_first) add_worthiest(batch, share - batch.size());
   }
+  // The allocator would keep a huge batch's candidates, a third of a byte a pair, for good.
+  if (batch.size() > 250'000) malloc_trim(0);
   return batch;
 }
 
