@@ -35,10 +35,12 @@ class Surveyor {
  public:
   /// Keeps the `count` best of the pairs whose worth is above `bar`.
   Surveyor(const Query& query, std::size_t count, float bar)
-      : query_(query), loader_(query.scene), count_(count), bar_(bar) {}
+      : query_(query), loader_(query.scene), count_(count), bar_(bar) {
+    // Here, since memory that a worker thread allocates stays with that thread once freed.
+    best.reserve(2 * count + 64 + query.scene.targets.size());
+  }
 
   void survey(std::size_t first, std::size_t end, std::size_t step, bool nominates) {
-    best.reserve(2 * count_ + 64);  // what stays unused is never touched
     if (nominates) {
       column_bars_.assign(query_.scene.targets.size() + PairMemory::kPadding, kClosed);
       column_nominees_.assign(query_.scene.targets.size(), {{kNone, kNone}, 0, 0});
@@ -157,7 +159,9 @@ std::vector<Candidate> survey(const Query& query, std::size_t count, float least
   std::vector<Candidate> best;
   for (float bar = is_small ? std::max(least, query.likely_bar) : trial_bar(query, count, least);;
        bar = least) {
-    std::vector<Surveyor> surveyors(is_small ? 1 : query.bands, Surveyor(query, count, bar));
+    std::vector<Surveyor> surveyors;
+    while (surveyors.size() < (is_small ? 1 : query.bands))
+      surveyors.emplace_back(query, count, bar);
     const auto survey_band = [&](std::size_t index) {
       surveyors[index % surveyors.size()].survey(
           index * band, std::min((index + 1) * band, sources), 1, nominees != nullptr);
