@@ -18,6 +18,11 @@ constexpr float kClosed = -1;
 
 std::uint64_t order_key(Pair pair) { return std::uint64_t{pair.source} << 32U | pair.target; }
 
+/// How many candidates pile up before all but `count` are dropped. Large piles are kept tighter.
+std::size_t crowded(std::size_t count) {
+  return count + 64 + std::min(count, std::max<std::size_t>(count / 4, 50'000));
+}
+
 struct Query {
   const Scene& scene;
   const OpenPairs& open;
@@ -37,7 +42,7 @@ class Surveyor {
   Surveyor(const Query& query, std::size_t count, float bar)
       : query_(query), loader_(query.scene), count_(count), bar_(bar) {
     // Here, since memory that a worker thread allocates stays with that thread once freed.
-    best.reserve(2 * count + 64 + query.scene.targets.size());
+    best.reserve(crowded(count) + query.scene.targets.size());
   }
 
   void survey(std::size_t first, std::size_t end, std::size_t step, bool nominates) {
@@ -95,7 +100,7 @@ class Surveyor {
          std::span(found_).first(find_above(of(kOwnWorth), length_, bar_, found_.data()))) {
       best.push_back({{source_, loader_.target(at)}, of(kOwnWorth)[at], 0});
     }
-    if (best.size() >= 2 * count_ + 64) bar_ = keep_best(best, count_);
+    if (best.size() >= crowded(count_)) bar_ = keep_best(best, count_);
   }
 
   void nominate() {
@@ -171,13 +176,12 @@ std::vector<Candidate> survey(const Query& query, std::size_t count, float least
     } else {
       parallel_each(query.bands, survey_band);
     }
-    std::size_t total = 0;
-    for (const Surveyor& surveyor : surveyors) total += surveyor.best.size();
     best.clear();
-    best.reserve(total);
+    best.reserve(2 * crowded(count));
     for (Surveyor& surveyor : surveyors) {
       const std::vector<Candidate> part = std::move(surveyor.best);
       best.insert(best.end(), part.begin(), part.end());
+      if (best.size() > crowded(count)) keep_best(best, count);
       if (nominees != nullptr) {
         nominees->insert(nominees->end(), surveyor.nominees.begin(), surveyor.nominees.end());
       }
