@@ -1,14 +1,18 @@
 #pragma once
 
-#include <sys/resource.h>
+#include <fstream>
+#include <string>
 
 namespace sonde::bench {
 
-/// The most memory that this process has had resident.
+/// The most memory that this program has had resident. getrusage would count its parent's too.
 inline double peak_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return 1024.0 * static_cast<double>(usage.ru_maxrss);
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  double kibibytes = 0;
+  status >> kibibytes;
+  return 1024 * kibibytes;
 }
 
 }  // namespace sonde::bench

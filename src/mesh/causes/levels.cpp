@@ -155,6 +155,7 @@ void Levels::learn(std::span<const Reading> readings, float asymmetry, const Pai
     source.noise.add(*error * per_noise);
     target.noise.add(*error * per_noise);
   }
+  slots = std::vector<std::uint32_t>();  // make room for the fit
   for (auto* side : {&source_errors_, &target_errors_}) {
     for (Errors& errors : *side) {
       errors.noise.fade(0.9F);

@@ -64,7 +64,6 @@ void Model::begin_round(std::size_t round, const PairSet& offer, std::size_t all
   forget_results();
   probes_.reserve(allowance);
   readings_.reserve(allowance);
-  signals_.reserve(allowance);
   // Evenly spaced, so that ties give every row and column the same share.
   for (auto* side : {&scene_.sources, &scene_.targets}) {
     std::vector<float> ties(side->size());
@@ -82,7 +81,6 @@ void Model::forget_results() {
   failures_.clear();
   readings_.clear();
   failed_echoes_.clear();
-  signals_.clear();
   for (auto& echoes : scene_.echoes) echoes.clear();
 }
 
@@ -128,6 +126,7 @@ void Model::digest(std::vector<Item>& items, bool is_new) {
   if (!std::ranges::is_sorted(items, {}, &Item::pair)) std::ranges::sort(items, {}, &Item::pair);
   add_results(items, is_new);
   add_echoes(items);
+  items = std::vector<Item>();  // make room
   blend_.step();
   infer();
 }
@@ -180,7 +179,6 @@ void Model::add_results(std::span<const Item> items, bool is_new) {
     if (result.failed) failures_.push_back(probes_.size());
     probes_.push_back(probe);
     readings_.push_back(reading);
-    signals_.push_back(reading.signal);
     blame_.add(result, detail(kOwn));
     heard_sources_[item.pair.source] = heard_targets_[item.pair.target] = 1;
   });
@@ -224,6 +222,13 @@ void Model::add_echoes(std::span<const Item> items) {
   });
 }
 
+void Model::find_threshold() {
+  std::vector<float> signals(probes_.size());
+  std::ranges::transform(probes_, signals.begin(),
+                         [&](const Probe& probe) { return readings_[probe.reading].signal; });
+  signal_.find_threshold(signals, failures_.size());
+}
+
 void Model::infer() {
   blame_.propagate();
   // A failure with no value says nothing of the pair's level if a wider cause explains it.
@@ -234,7 +239,7 @@ void Model::infer() {
   }
   for (const auto& [echo, origin] : failed_echoes_)
     readings_[echo].weight = readings_[origin].weight;
-  signal_.find_threshold(signals_, failures_.size());
+  find_threshold();
   levels_.fit(readings_, asymmetry(), random_);
   refresh_scene();
 }

@@ -67,6 +67,7 @@ class Model {
   void add_results(std::span<const Item> items, bool is_new);
   void add_echoes(std::span<const Item> items);
   void score_audit(const Result& result, const Features& features);
+  void find_threshold();
   void infer();
   void regroup();
   void remember_probes();
@@ -109,7 +110,6 @@ class Model {
   std::vector<Reading> readings_;
   std::vector<std::pair<std::uint32_t, std::uint32_t>>
       failed_echoes_;  // readings, and their origins
-  std::vector<float> signals_;
 };
 
 }  // namespace sonde::mesh::causes
