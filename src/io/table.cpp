@@ -167,7 +167,7 @@ void TableReader::find_named_header(const std::vector<ColumnSpec>& columns) {
                   quoted(wanted_names(*best_lacks)[0]), quoted(ahead_[best_index].text), remedy));
 }
 
-void TableReader::find_worded_header() {
+std::size_t TableReader::choose_separator() {
   // The separator is the one that gives the most rows one width. Among those rows must be the
   // header, if there is one: a comma that splits "1,5" but not "load" is a decimal mark.
   std::size_t best_votes = 0;
@@ -191,7 +191,11 @@ void TableReader::find_worded_header() {
     }
   }
   if (width == 1) separator_ = '\t';
+  return width;
+}
 
+void TableReader::find_worded_header() {
+  const std::size_t width = choose_separator();
   // A header may leave one cell empty, above a column of row numbers or times. A title fills one.
   const std::size_t full = width > 2 ? width - 1 : width;
   std::optional<std::size_t> header;

@@ -94,6 +94,8 @@ class TableReader {
   void split_quoted(std::string_view line);
   void read_ahead(std::size_t lines);
   void find_named_header(const std::vector<ColumnSpec>& columns);
+  /// Returns how many cells it gives a row.
+  std::size_t choose_separator();
   void find_worded_header();
   void adopt_header(std::vector<std::string> names, std::size_t lines_used);
   void find_json_keys(const std::vector<ColumnSpec>& columns);

@@ -219,8 +219,12 @@ TEST(Runner, QueueingIsNotLatencyAndAMissedTurnIsNoObservation) {
   };
   const double start = net::steady_now();
   runner.add("here", {"m", slow, "a", hung.address(), 0, 30}, keep);
-  runner.add("here", {"m", quick, "b", open.address(), 0, 0.1}, keep);
-  runner.add("here", {"m", quick, "c", open.address(), 0, 30}, keep);
+  // Only once the first is running, since tasks that are due together start in no set order.
+  net::Timer later(loop);
+  later.after(0.01, [&] {
+    runner.add("here", {"m", quick, "b", open.address(), 0, 0.1}, keep);
+    runner.add("here", {"m", quick, "c", open.address(), 0, 30}, keep);
+  });
   loop.run();
   EXPECT_FALSE(outcomes[1].observed());
   EXPECT_TRUE(outcomes[2].ok());
