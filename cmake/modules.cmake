@@ -11,8 +11,8 @@ endfunction()
 function(sonde_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(sonde_${name} STATIC ${sources})
-  target_include_directories(sonde_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
-                                                  ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(sonde_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
   target_link_libraries(sonde_${name} PUBLIC ${ARGN})
   target_link_libraries(sonde INTERFACE sonde_${name})
 endfunction()

@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <fmt/format.h>
 
@@ -43,6 +44,33 @@ Command Command::subcommand(const std::string& name, const std::string& summary)
 
 Command Command::family(const std::string& name, const std::string& summary) {
   return Command(app_->add_subcommand(name, summary)->require_subcommand(1));
+}
+
+Command Command::hidden(const std::string& name, const std::string& summary) {
+  return Command(app_->add_subcommand(name, summary)->group(""));
+}
+
+Syntax Command::syntax() const {
+  Syntax syntax{app_->get_name(), app_->get_description(), app_->get_footer()};
+  for (const CLI::Option* option : app_->get_options()) {
+    if (option == app_->get_help_ptr()) continue;
+    const bool is_flag = option->get_items_expected_max() == 0;
+    const bool is_main = option->get_group() == app_->option_defaults()->get_group();
+    syntax.options.push_back({.name = option->get_positional()
+                                          ? absl::AsciiStrToUpper(option->get_name())
+                                          : option->get_name(),
+                              .value_name = is_flag ? "" : option->get_type_name(),
+                              .shown_default = is_flag ? "" : option->get_default_str(),
+                              .help = option->get_description(),
+                              .heading = is_main ? "" : option->get_group(),
+                              .required = option->get_required(),
+                              .repeats = option->get_items_expected_max() > 1});
+  }
+  const auto is_shown = [](const CLI::App* command) { return !command->get_group().empty(); };
+  for (CLI::App* command : app_->get_subcommands(is_shown)) {
+    syntax.commands.push_back(Command(command).syntax());
+  }
+  return syntax;
 }
 
 void Command::action(std::function<void()> run) { app_->callback(std::move(run)); }

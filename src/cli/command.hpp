@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "cli/syntax.hpp"
 #include "sonde/spelling.hpp"
 
 namespace CLI {
@@ -43,6 +44,10 @@ class Command {
   Command subcommand(const std::string& name, const std::string& summary);
   /// A subcommand that only holds others.
   Command family(const std::string& name, const std::string& summary);
+  /// A subcommand that the help and the reference leave out.
+  Command hidden(const std::string& name, const std::string& summary);
+  /// All that has been declared.
+  Syntax syntax() const;
   /// What to do once the whole command line is read.
   void action(std::function<void()> run);
   /// Text at the foot of the help, such as an example.

@@ -16,4 +16,8 @@ void add_import_commands(Command& program);
 /// The live monitor: demo, serve, agent, their clients and tools.
 void add_monitor_commands(Command& program);
 
+/// Hidden commands, which write the reference and serve the shells' completion.
+void add_reference(Command& program);
+void add_suggest(Command& program);
+
 }  // namespace sonde::cli

@@ -121,8 +121,8 @@ void add_complete(Command& program) {
   const auto set_method = [&options = arguments->estimator](const std::string& name) {
     options.method = parse_method(name);
   };
-  command.parsed("--method", set_method, fmt::format("One of {}", fmt::join(method_names(), ", ")))
-      .value_name("NAME")
+  command.parsed("--method", set_method, "How to infer")
+      .value_name(fmt::format("{}", fmt::join(method_names(), "|")))
       .shown_default(arguments->estimator.method);
   command.text("--pairs", arguments->pairs, "Only the pairs in the trace, or those in a table")
       .value_name("seen|FILE");

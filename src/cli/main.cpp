@@ -9,5 +9,7 @@ int main(int argc, char** argv) {
     add_series_commands(program, simulate);
     add_import_commands(program);
     add_monitor_commands(program);
+    add_reference(program);
+    add_suggest(program);
   });
 }

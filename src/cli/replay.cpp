@@ -157,8 +157,8 @@ void add_replay(Command& program) {
       "replay", "Score methods on a recorded trace, letting each probe only a share of it");
   command
       .parsed("--method", list_of(arguments->methods, parse_method),
-              fmt::format("One or more of {}", fmt::join(method_names(), ", ")))
-      .value_name("NAME,...");
+              "The methods to score, with commas between")
+      .value_name(fmt::format("{}", fmt::join(method_names(), "|")));
   command
       .parsed("--budget", list_of(arguments->budgets, Budget::parse),
               "Probes per round, as a share or a count; several show the trade-off")

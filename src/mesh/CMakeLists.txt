@@ -1,2 +1,2 @@
 find_package(Eigen3 REQUIRED)
-sonde_module(mesh sonde_io Eigen3::Eigen sonde_lowrank)
+sonde_module(mesh sonde_io $<BUILD_INTERFACE:Eigen3::Eigen> sonde_lowrank)

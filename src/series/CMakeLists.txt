@@ -2,4 +2,5 @@ find_package(Boost 1.81 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(hwy REQUIRED)
 sonde_module(series sonde_io hwy::hwy_contrib)
-target_link_libraries(sonde_series PRIVATE Boost::headers Eigen3::Eigen)
+target_link_libraries(sonde_series PRIVATE $<BUILD_INTERFACE:Boost::headers>
+                                           $<BUILD_INTERFACE:Eigen3::Eigen>)
