@@ -128,6 +128,9 @@ std::string workload_json(const JobLog& log, std::span<const SiteRegimes> sites,
         {"10", site.percentile_10}, {"50", site.percentile_50}, {"100", site.percentile_100}};
     entry["observed"] = site.observed;
     entry["provisional"] = site.provisional;
+    if (site.provisional < site.series.times.size()) {
+      entry["provisional_time"] = io::format_time(site.series.times[site.provisional]);
+    }
     json["series"].push_back(std::move(entry));
   }
   return json_line(json);

@@ -19,6 +19,7 @@ import { commas, moment, short } from "./format.js";
  * @property {boolean} [logX]
  * @property {number} [height]
  * @property {number[]} [regimes] Where each starts; every other one is shaded.
+ * @property {number} [provisional] Where a hatched last stretch starts.
  * @property {[number, number]} [band] The lines above and below a shaded interval.
  * @property {[number, number]} [zoom] Where to start.
  * @property {boolean} [zooms] Whether it has buttons for that.
@@ -42,6 +43,27 @@ function shadeRegimes(plot, starts) {
     context.fillStyle = edgeColour;
     if (at > 0) context.fillRect(edge, top, devicePixelRatio, height);
   });
+  context.restore();
+}
+
+/** @param {uPlot} plot @param {number} from */
+function hatchProvisional(plot, from) {
+  const { left, top, width, height } = plot.bbox;
+  const [edge, right] = [Math.max(left, plot.valToPos(from, "x", true)), left + width];
+  if (edge >= right) return;
+  const context = plot.ctx;
+  context.save();
+  context.beginPath();
+  context.rect(edge, top, right - edge, height);
+  context.clip();
+  for (let x = edge - height; x < right; x += 8 * devicePixelRatio) {
+    context.moveTo(x, top + height);
+    context.lineTo(x + height, top);
+  }
+  context.strokeStyle = colour("muted");
+  context.lineWidth = devicePixelRatio;
+  context.globalAlpha = 0.4;
+  context.stroke();
   context.restore();
 }
 
@@ -77,7 +99,7 @@ const TIME_TICKS = [
 
 /** @param {ChartOptions} options @param {number} width @returns {uPlot.Options} */
 function plotOptions(options, width) {
-  const { xLabel, xFormat = commas, yFormat, yRange, band, regimes } = options;
+  const { xLabel, xFormat = commas, yFormat, yRange, band, regimes, provisional } = options;
   const rule = { stroke: () => colour("rule"), width: 1 };
   const axis = { stroke: () => colour("muted"), font: CHART_FONT, grid: rule, ticks: rule };
   /** @param {(value: number) => string} format @returns {uPlot.Axis.Values} */
@@ -119,7 +141,12 @@ function plotOptions(options, width) {
     ],
     bands: band && [{ series: [band[0] + 1, band[1] + 1], fill: () => colour("interval") }],
     cursor: { y: false },
-    hooks: { drawClear: regimes ? [(plot) => shadeRegimes(plot, regimes)] : [] },
+    hooks: {
+      drawClear: [
+        (plot) => regimes && shadeRegimes(plot, regimes),
+        (plot) => provisional !== undefined && hatchProvisional(plot, provisional),
+      ],
+    },
   };
 }
 

@@ -14,7 +14,7 @@ import { commas, counted, fixed, moment, percent, short } from "../draw/format.j
  * @typedef {Record<"start" | "end" | "order" | "mean" | "deviation" | "outliers", number>
  *   & Record<"smallest_root" | "ljung_box" | "dufour_roy" | "phillips_perron", number | null>} Segment
  * @typedef {{name: string, status: string, notes: string[], segments: Segment[],
- *   changes: {summary: string}[], jobs?: number}} Regimes
+ *   changes: {summary: string}[], jobs?: number, provisional_time?: string}} Regimes
  * @typedef {{label: string, size: number}} Unit
  */
 
@@ -29,8 +29,16 @@ export function thinningNote({ stretch, length }) {
   return stretch > 1 && hint(words);
 }
 
-/** A series in small, with its changes. @param {Plot} plot @param {number} from @param {number} to */
-function sparkline({ x, y, segments }, from, to) {
+/** Where a site's last stretch starts, which a later log may add to. @param {Regimes} regimes */
+function provisionalFrom({ provisional_time: time }) {
+  return time === undefined ? undefined : Date.parse(time) / 1000;
+}
+
+/**
+ * A series in small, with its changes.
+ * @param {Plot} plot @param {number} from @param {number} to @param {number} [provisional]
+ */
+function sparkline({ x, y, segments }, from, to, provisional = to) {
   const [width, height] = [400, 30];
   /** @param {number} place */
   const columnOf = (place) => Math.round((width * (place - from)) / (to - from || 1));
@@ -53,6 +61,11 @@ function sparkline({ x, y, segments }, from, to) {
   return svg(
     "svg",
     { class: "spark", viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none" },
+    svg("path", {
+      d: `M${columnOf(provisional)},0H${width}v${height}H${columnOf(provisional)}`,
+      fill: "var(--muted)",
+      opacity: 0.2,
+    }),
     svg("path", { ...thin, d: changes.join(""), stroke: "var(--series-1)", opacity: 0.7 }),
     svg("polyline", { ...thin, points: points.join(" "), stroke: "var(--series-0)" }),
   );
@@ -66,13 +79,17 @@ function overviewCard(series, plots, areSites) {
   const span = from <= to ? `${placeInWords(plots[0], from)} to ${placeInWords(plots[0], to)}` : "";
   const rows = series.map(({ name, changes, jobs = 0 }, at) => [
     el("a", { href: `#series-${at + 1}` }, name),
-    sparkline(plots[at], from, to),
+    sparkline(plots[at], from, to, provisionalFrom(series[at])),
     commas(areSites ? jobs : plots[at].length),
     commas(changes.length),
     changes.length > 0 ? placeInWords(plots[at], plots[at].segments[changes.length].x) : "–",
   ]);
   const [noun, size] = areSites ? ["Site", ">Jobs"] : ["Series", ">Points"];
-  return card("Overview", table([noun, span, size, ">Changes", ">Last change"], rows, 20));
+  return card(
+    "Overview",
+    table([noun, span, size, ">Changes", ">Last change"], rows, 20),
+    areSites && hint("The grey stretch at the end is provisional."),
+  );
 }
 
 /** @param {number | null} p @param {(p: number) => boolean} isDoubtful */
@@ -134,12 +151,19 @@ function seriesBody(regimes, plot, unit) {
   const notes = regimes.notes.map((note) => hint(`Note: ${note}.`));
   if (regimes.segments.length === 0) return [hint("It has no values."), ...notes];
   const starts = plot.segments.map(({ x }) => x);
+  const provisional = provisionalFrom(regimes);
+  const provisionalNote =
+    provisional !== undefined &&
+    hint(
+      `Provisional from ${placeInWords(plot, provisional)} (hatched): a later log may add jobs that had not ended.`,
+    );
   const course = new Chart({
     title: regimes.name,
     x: plot.x,
     xLabel: plot.has_times ? undefined : "Point",
     lines: [{ label: unit.label, y: plot.y.map((value) => value && value / unit.size) }],
     regimes: starts,
+    provisional,
     zooms: true,
   });
   const residuals = el("div", {}, correlogram(plot.segments[0]));
@@ -156,9 +180,12 @@ function seriesBody(regimes, plot, unit) {
     /** @type {HTMLSelectElement} */ (chooser.control).selectedIndex = at;
     fill(residuals, correlogram(plot.segments[at]));
   };
-  if (regimes.status !== "segmented") return [course.element, hint("It is too short to segment.")];
+  if (regimes.status !== "segmented") {
+    return [course.element, provisionalNote, hint("It is too short to segment.")];
+  }
   return [
     course.element,
+    provisionalNote,
     thinningNote(plot),
     ...notes,
     segmentTable(regimes, plot, unit, focus),

@@ -160,17 +160,28 @@ test(
 );
 
 test(
-  "workload has an overview of its sites",
+  "workload has an overview of its sites, and marks their provisional stretch",
   withPage(async ({ page, open }) => {
     const jobs = range(600).map((at) => {
       const time = 1.7e9 + 1800 * at;
       return `${at % 3 ? QUOTED : "lyon"},${time},${time + 60},${time + 4000 + 40 * at}`;
     });
-    await report(open, "workload", `site,submit,start,end\n${jobs.join("\n")}\n`);
+    const { series } = await report(
+      open,
+      "workload",
+      `site,submit,start,end\n${jobs.join("\n")}\n`,
+    );
     await assertHostileNameIsText(page);
     assert.equal(await page.locator(".spark").count(), 2);
     await page.getByRole("link", { name: "lyon" }).click();
-    await page.locator("#series-2 canvas").first().waitFor();
+    const canvas = page.locator("#series-2 canvas").first();
+    await canvas.waitFor();
+    // Lyon's last job is also its longest, and stays for 27,880 seconds.
+    const from = new Date(1000 * 3600 * Math.ceil((1.7e9 + 1800 * 599 - 27_880) / 3600));
+    assert.deepEqual(new Date(series[1].provisional_time), from);
+    const words = from.toISOString().slice(0, 16).replace("T", " ");
+    await page.locator("#series-2").getByText(`Provisional from ${words}`).waitFor();
+    assert.ok((await pixelsOf(canvas, "muted")).top < 0.1, "the hatching reaches the top");
   }),
 );
 
