@@ -22,12 +22,7 @@ from pathlib import Path
 from typing import Callable
 
 from harness import ROOT, SONDE, Word, build, print_table, run
-from monitor_rig import Process, Server, Web, megabytes, running, wait_until
-
-
-def require(holds: bool, what: str) -> None:
-    if not holds:
-        raise RuntimeError(what)
+from monitor_rig import Process, Server, Web, megabytes, require, running, wait_until
 
 
 class Link(socketserver.ThreadingTCPServer):

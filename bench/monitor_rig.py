@@ -17,6 +17,11 @@ from harness import SONDE, Word
 Process = subprocess.Popen[bytes]
 
 
+def require(holds: bool, what: str) -> None:
+    if not holds:
+        raise RuntimeError(what)
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
@@ -129,12 +134,16 @@ class Web(ThreadingHTTPServer):
         def log_message(self, format: str, *args: object) -> None:
             pass
 
-    def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), self.Handler)
+    def __init__(self, host: str = "127.0.0.1", port: int = 0) -> None:
+        super().__init__((host, port), self.Handler)
         self.paths: list[str] = []
         self.posts: list[Any] = []
-        self.address = f"127.0.0.1:{self.server_port}"
+        self.address = f"{host}:{self.server_address[1]}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def server_bind(self) -> None:
+        self.socket.bind(self.server_address)  # the base class would also look its name up
+        self.server_address = self.socket.getsockname()
 
     def handle_error(self, request: object, client_address: object) -> None:
         """A client that was killed is expected."""
