@@ -11,6 +11,7 @@ void add_credentials(Command& program) {
     std::string folder;
     std::vector<std::string> hosts;
     std::vector<std::string> agents;
+    std::vector<std::string> clusters;
   };
   const auto given = std::make_shared<Arguments>();
   Command command = program.subcommand(
@@ -22,13 +23,17 @@ void add_credentials(Command& program) {
       .value_name("HOST");
   command.texts("--agent", given->agents, "A source to make a token for; repeatable")
       .value_name("NAME");
+  command
+      .texts("--cluster", given->clusters,
+             "Make one token for all the sources named NAME/...; repeatable")
+      .value_name("NAME");
   command.footer(
       "Then, in the configuration:\n"
       "  tls: {certificate: FOLDER/server.crt, key: FOLDER/server.key}\n"
       "  tokens: FOLDER/tokens");
   command.action([given] {
     for (const std::string& file :
-         monitor::make_credentials(given->folder, given->hosts, given->agents)) {
+         monitor::make_credentials(given->folder, given->hosts, given->agents, given->clusters)) {
       print_result(file + '\n');
     }
   });

@@ -50,8 +50,7 @@ std::optional<net::Response> Access::refusal(const net::Request& request, Role r
 std::optional<net::Response> Access::refusal(const net::Request& request,
                                              const std::string& source) const {
   const std::optional<Identity> identity = identify(request);
-  if (identity && (identity->role == Role::kAdmin || identity->source == source))
-    return std::nullopt;
+  if (identity && identity->speaks_for(source)) return std::nullopt;
   return net::error_response(403, "this token does not speak for " + io::quoted(source));
 }
 

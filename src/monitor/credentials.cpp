@@ -108,6 +108,11 @@ std::string sha256(std::string_view text) {
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
+bool Identity::speaks_for(std::string_view name) const {
+  if (role != Role::kAgent) return role == Role::kAdmin;
+  return is_cluster ? name.starts_with(source + '/') : name == source;
+}
+
 Tokens::Tokens(const std::string& path) {
   io::LineReader lines(path);
   for (std::string_view line; lines.next(line);) {
@@ -117,11 +122,15 @@ Tokens::Tokens(const std::string& path) {
     line = io::trim(line.substr(hash.size()));
     const std::string_view word = line.substr(0, line.find(' '));
     const std::string_view source = io::trim(line.substr(word.size()));
-    const auto* const role = std::ranges::find(kRoles, word);
-    if (hash.size() != kHashDigits || role == kRoles.end() || source.empty() == (word == "agent")) {
-      lines.refuse_line(lines.line_number(), "expected a SHA-256, then read, admin or agent NAME");
+    const bool is_cluster = word == "cluster";
+    const auto* const role = std::ranges::find(kRoles, is_cluster ? "agent" : word);
+    if (hash.size() != kHashDigits || role == kRoles.end() ||
+        source.empty() == (*role == "agent")) {
+      lines.refuse_line(lines.line_number(),
+                        "expected a SHA-256, then read, admin, agent NAME or cluster NAME");
     }
-    by_hash_[std::string(hash)] = {static_cast<Role>(role - kRoles.begin()), std::string(source)};
+    by_hash_[std::string(hash)] = {static_cast<Role>(role - kRoles.begin()), std::string(source),
+                                   is_cluster};
   }
 }
 
@@ -134,9 +143,11 @@ std::optional<Identity> Tokens::find(std::string_view token) const {
 
 std::vector<std::string> make_credentials(const std::string& folder,
                                           const std::vector<std::string>& hosts,
-                                          const std::vector<std::string>& agents) {
+                                          const std::vector<std::string>& agents,
+                                          const std::vector<std::string>& clusters) {
   const std::string names = alternative_names(hosts);
   for (const std::string& agent : agents) check_name(agent);
+  for (const std::string& cluster : clusters) check_name(cluster);
   const fs::path root(folder);
   const PrivateFiles private_files;
   fs::create_directories(root / "agents");
@@ -162,6 +173,11 @@ std::vector<std::string> make_credentials(const std::string& folder,
   add(root / "read.token", "read");
   for (const std::string& agent : agents) {
     add(root / "agents" / (net::url_encoded(agent) + ".token"), fmt::format("agent {}", agent));
+  }
+  for (const std::string& cluster : clusters) {
+    fs::create_directories(root / "clusters");
+    add(root / "clusters" / (net::url_encoded(cluster) + ".token"),
+        fmt::format("cluster {}", cluster));
   }
   write(root / "tokens", list);  // first, so that no token exists that the list lacks
   for (const auto& [file, token] : tokens) write(made.emplace_back(file), token + "\n");

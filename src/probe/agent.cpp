@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t kMaxHeld = 100'000;
 constexpr double kLongestWait = 20;  // under the idle limits of common proxies and NAT
 constexpr double kLongestBackoff = 3;
+/// Of names and details in one call. JSON may take six bytes for each, and a body may have 4 MB.
+constexpr std::size_t kMaxCallText = 500'000;
 
 }  // namespace
 
@@ -36,7 +38,8 @@ bool Agent::out_of_patience() const {
 double Agent::time_to_spare() const {
   if (lots_.empty()) {
     if (!options_.once) return kLongestWait;
-    return probes_ > 0 ? 0 : std::min(kLongestWait, options_.patience);
+    const double left = waiting_since_ + options_.patience - net::steady_now();
+    return probes_ > 0 ? 0 : std::clamp(left, 0.0, kLongestWait);
   }
   double spare = kLongestWait;
   for (const auto& [mesh, lot] : lots_) spare = std::min(spare, lot.last_start - net::steady_now());
@@ -47,13 +50,15 @@ void Agent::call() {
   timer_.cancel();
   Call call{options_.name, session_, oldest_, next_};
   const double now = net::steady_now();
-  for (std::size_t at = next_ - oldest_; at < held_.size() && call.reports.size() < kMaxReports;
-       ++at) {
-    call.reports.push_back(held_[at].report);
-    call.reports.back().age = now - held_[at].measured;
+  std::size_t at = next_ - oldest_;
+  for (std::size_t text = 0;
+       at < held_.size() && call.reports.size() < kMaxReports && text < kMaxCallText; ++at) {
+    Report& report = call.reports.emplace_back(held_[at].report);
+    report.age = now - held_[at].measured;
+    text += report.mesh.size() + report.target.size() + report.outcome.detail.size();
   }
   call.wants_work = !options_.once || probes_ == 0;
-  if (call.reports.size() < kMaxReports && problem_.empty()) call.wait = time_to_spare();
+  if (at == held_.size() && problem_.empty()) call.wait = time_to_spare();
   call_may_be_held_ = call.wait > 0;
   net::HttpRequest request = remote_.request(kExchangePath, write_call(call));
   // The server holds a reply for a few intervals at most, so a dead path is noticed soon.
@@ -143,7 +148,7 @@ void run_agent(const AgentOptions& options, Commands commands) {
   net::prepare_process();
   net::Loop loop;
   for (const int signal : {SIGINT, SIGTERM}) loop.on_signal(signal, [&] { loop.stop(); });
-  std::string problem;
+  std::string problem = options.once ? "stopped before its results were stored" : "";
   const Agent agent(loop, options, make_prober(loop, std::move(commands)),
                     [&](const std::string& found) {
                       problem = found;

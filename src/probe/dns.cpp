@@ -1,3 +1,6 @@
+#include <absl/strings/match.h>
+#include <absl/strings/strip.h>
+
 #include <algorithm>
 
 #include "io/text.hpp"
@@ -5,6 +8,16 @@
 
 namespace sonde::probe {
 namespace {
+
+/// An IPv6 address has many spellings, and a name may have capitals or a final dot.
+bool is_same_host(const std::string& answer, const std::string& expected) {
+  const auto one = net::SocketAddress::of(answer, 0);
+  const auto other = net::SocketAddress::of(expected, 0);
+  if (one && other) {
+    return one->size() == other->size() && std::memcmp(one->get(), other->get(), one->size()) == 0;
+  }
+  return absl::EqualsIgnoreCase(answer, absl::StripSuffix(expected, "."));
+}
 
 /// The target is a name server. It must answer the query with at least one record.
 class DnsProbe : public HostProbe {
@@ -31,10 +44,10 @@ class DnsProbe : public HostProbe {
 
   Outcome judge(const net::DnsAnswer& answer) const {
     if (answer.reason != Reason::kNone) return {answer.reason, answer.error};
-    if (spec_.expect.empty() ||
-        std::ranges::count(answer.records, spec_.expect, &net::HostPort::host) > 0) {
-      return {};
-    }
+    const auto is_expected = [&](const net::HostPort& record) {
+      return is_same_host(record.host, spec_.expect);
+    };
+    if (spec_.expect.empty() || std::ranges::any_of(answer.records, is_expected)) return {};
     return {Reason::kContent, "the answer lacks " + io::quoted(spec_.expect)};
   }
 

@@ -51,6 +51,35 @@ TEST(SegmentCommand, GivesTimesAndListsWhatItCannotSegment) {
   EXPECT_THAT(text, Not(HasSubstr("\x1b")));
 }
 
+TEST(SegmentCommand, ItsShardsInOrderAreTheWholeRun) {
+  std::string table = "series,value\n";
+  for (int name = 0; name < 5; ++name) {
+    for (int t = 0; t < 60; ++t)
+      table += fmt::format("s{},{}\n", name, t * t % 7 + (t > 20 + name ? 50 : 0));
+  }
+  const auto series_of = [&](const std::string& shard) {
+    return json::parse(run_sonde({"segment", "-", "--json", "--shard", shard}, table).out)
+        .at("series");
+  };
+  const json whole = json::parse(run_sonde({"segment", "-", "--json"}, table).out).at("series");
+  ASSERT_EQ(whole.size(), 5);
+  for (const int count : {1, 3, 7}) {
+    json joined = json::array();
+    for (int number = 1; number <= count; ++number) {
+      const json part = series_of(fmt::format("{}/{}", number, count));
+      EXPECT_LE(part.size(), 5 / count + 1);
+      joined.insert(joined.end(), part.begin(), part.end());
+    }
+    EXPECT_EQ(joined, whole) << count;
+  }
+  const std::string page = scratch_path("empty-shard.html");
+  EXPECT_EQ(run_sonde({"segment", "-", "--shard", "1/7", "--report", page}, table).status, 0);
+  for (const char* const wrong : {"0/3", "4/3", "1/0", "3", "-1/3", "1/3/5"}) {
+    EXPECT_THAT(run_sonde({"segment", "-", "--shard", wrong}, table).err,
+                HasSubstr("K from 1 to N"));
+  }
+}
+
 TEST(SegmentCommand, RefusesAWrongCall) {
   const Outcome outcome = run_sonde({"segment", "-", "--search", "slow"});
   EXPECT_EQ(outcome.status, 2);

@@ -141,6 +141,29 @@ TEST(Serve, AnAgentInABatchJobRunsANagiosPluginOnceAndEnds) {
               HasSubstr("no mesh has"));
 }
 
+TEST(Serve, AClustersTokenSpeaksForItsNodesAlone) {
+  const std::string folder = test::scratch_path("cluster-credentials");
+  ASSERT_EQ(run_sonde({"credentials", folder, "--cluster", "hpc", "--agent", "hpc"}).status, 0);
+  const WebServer web;
+  const LiveServer server(
+      web_mesh("{name: hpc/n1, via: agent, intermittent: true}, {name: hpc/n2, via: push},"
+               "{name: hpc2/n1, via: push}, {name: hpc, via: push}",
+               web_targets(web, 1)),
+      folder);
+  EXPECT_EQ(
+      run_program(server.command({"agent", "--name", "hpc/n1", "--once"}, "clusters/hpc")).status,
+      0);
+  EXPECT_EQ(web.requests().size(), 1);
+  const auto post = [&](const std::string& source, const std::string& token) {
+    return server.call("/api/v1/results", posting(source, 1), token).status;
+  };
+  EXPECT_EQ(post("hpc/n2", "clusters/hpc"), 200);
+  EXPECT_EQ(post("hpc2/n1", "clusters/hpc"), 403);
+  EXPECT_EQ(post("hpc", "clusters/hpc"), 403);
+  EXPECT_EQ(post("hpc/n2", "agents/hpc"), 403);
+  EXPECT_EQ(server.call("/metrics", "", "clusters/hpc").status, 403);
+}
+
 TEST(Serve, ReloadKeepsStateAndKeepsTheOldConfigurationIfTheNewIsBad) {
   Site site;
   site.is_down = true;

@@ -130,6 +130,17 @@ TEST(Dns, AsksTheTargetAndChecksItsAnswer) {
   EXPECT_EQ(run(spec, test::free_address()).reason, Reason::kRefused);
 }
 
+TEST(Dns, TheExpectedHostMayBeSpeltAsInAZoneFile) {
+  const test::NameServer server({{std::string("se01.test"), "127.0.0.9"}});
+  Spec spec{.kind = "dns",
+            .expect = "Node1.Test.",
+            .query = "se01.test",
+            .record = net::RecordType::kSrv};
+  EXPECT_TRUE(run(spec, server.address()).ok());
+  spec.expect = "node2.test.";
+  EXPECT_EQ(run(spec, server.address()).reason, Reason::kContent);
+}
+
 TEST(Icmp, EchoesOrNamesTheRemedy) {
   const auto check = [] {
     const bool is_allowed = net::Descriptor(::socket(AF_INET, SOCK_DGRAM, IPPROTO_ICMP)) ||
