@@ -20,6 +20,8 @@ void add_agent(Command& program) {
   add_server_options(command, options.server);
   command.text("--config", given->config, "The commands that exec probes may run")
       .value_name("FILE");
+  command.text("--listen", options.listen, "Answer HTTP here, for other agents to probe")
+      .value_name("IP:PORT");
   command.flag("--once", options.once, "Take one lot of work, deliver its results, and end");
   command.duration("--wait", options.patience, "With --once, how long to wait for the server");
   command.integer("--concurrency", options.concurrency, 1, 10'000, "Most probes at a time");

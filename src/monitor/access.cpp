@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 
 #include "io/text.hpp"
+#include "probe/protocol.hpp"
 
 namespace sonde::monitor {
 namespace {
@@ -17,17 +18,28 @@ bool is_from_foreign_page(const net::Request& request) {
          (!origin.empty() && origin != "http://" + host && origin != "https://" + host);
 }
 
+Claim claim_of(const net::Request& request) {
+  const std::string header = request.header("authorization");
+  if (!absl::StartsWithIgnoreCase(header, "bearer ")) return {};
+  return {std::string(io::trim(std::string_view(header).substr(header.find(' ')))),
+          request.header(probe::kSecretHeader)};
+}
+
 }  // namespace
 
-Access::Access(const std::string& tokens_file) {
+Access::Access(const std::string& tokens_file, TokenReviews& reviews) : reviews_(&reviews) {
   if (!tokens_file.empty()) tokens_.emplace(tokens_file);
+}
+
+void Access::await(const net::Request& request, std::function<void()> then) const {
+  reviews_->await(claim_of(request), std::move(then));
 }
 
 std::optional<Identity> Access::identify(const net::Request& request) const {
   if (!tokens_) return Identity{Role::kAdmin};
-  const std::string header = request.header("authorization");
-  if (!absl::StartsWithIgnoreCase(header, "bearer ")) return std::nullopt;
-  return tokens_->find(io::trim(std::string_view(header).substr(header.find(' '))));
+  const Claim claim = claim_of(request);
+  if (const auto node = reviews_->node_of(claim)) return Identity{Role::kAgent, *node};
+  return tokens_->find(claim.token);
 }
 
 std::optional<net::Response> Access::refusal(const net::Request& request, Role role) const {
@@ -35,6 +47,8 @@ std::optional<net::Response> Access::refusal(const net::Request& request, Role r
     return net::error_response(403, "without tokens, only a loopback host and origin are served");
   }
   const std::optional<Identity> identity = identify(request);
+  if (!identity && role == Role::kAgent && reviews_->concerns(claim_of(request)))
+    return reviews_->refusal(claim_of(request));
   if (!identity) return net::error_response(401, "a valid token is needed");
   if (identity->role != role && identity->role != Role::kAdmin) {
     return net::error_response(403, "this token does not allow that");

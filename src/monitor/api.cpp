@@ -110,7 +110,16 @@ Api::Api(net::Loop& loop, Parts parts, Access access, std::function<void()> has_
       access_(std::move(access)),
       has_work_(std::move(has_work)) {}
 
-std::optional<net::Response> Api::admit(const Request& request) const {
+void Api::admit(const Request& request, const net::HttpServer::Decide& decide) const {
+  const Route* const route = route_of(request);
+  if (route != nullptr && route->role == Role::kAgent) {
+    access_.await(request, [this, request, decide] { decide(refusal_of(request)); });
+  } else {
+    decide(refusal_of(request));
+  }
+}
+
+std::optional<net::Response> Api::refusal_of(const Request& request) const {
   const Route* const route = route_of(request);
   if (route == nullptr) return error_response(404, "no such path; try /api/v1/status");
   if (route->method != (request.method == "HEAD" ? "GET" : request.method)) {

@@ -23,7 +23,7 @@ class Api {
   /// Until every mesh has started, results would have nowhere to go.
   void set_ready() { is_ready_ = true; }
 
-  std::optional<net::Response> admit(const net::Request& request) const;
+  void admit(const net::Request& request, const net::HttpServer::Decide& decide) const;
   void serve(const net::Request& request, const net::Reply& reply);
 
   /// Gives held agents whatever work there now is.
@@ -53,6 +53,7 @@ class Api {
   };
 
   static const Route* route_of(const net::Request& request);
+  std::optional<net::Response> refusal_of(const net::Request& request) const;
   const Mesh& mesh_of(const net::Request& request) const;
   std::pair<Mesh*, Pair> find_pair(const std::string& mesh, const std::string& source,
                                    const std::string& target) const;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <filesystem>
 
 #include "base/errors.hpp"
@@ -70,6 +71,35 @@ void read_listener(const Setting& file, Config& config) {
   }
 }
 
+/// The address that Kubernetes gives every pod. It needs no name server.
+std::string api_server_of_pod(const Setting& setting) {
+  const char* const host = std::getenv("KUBERNETES_SERVICE_HOST");
+  const char* const port = std::getenv("KUBERNETES_SERVICE_PORT");
+  if (host == nullptr || port == nullptr) setting.refuse("outside a pod, api_server is needed");
+  return fmt::format("https://{}:{}", net::HostPort{host, {}}.text(), port);
+}
+
+Cluster read_cluster(const Setting& setting, const Config& config) {
+  setting.allow({"agents", "audience", "review_every", "api_server", "account_dir"});
+  if (setting["agents"] && config.tokens_file.empty()) {
+    setting["agents"].refuse("needs tokens at the top level; without them nobody is checked");
+  }
+  const std::string url =
+      setting["api_server"] ? read_url(setting["api_server"]) : api_server_of_pod(setting);
+  const std::string folder = setting["account_dir"]
+                                 ? setting["account_dir"].path()
+                                 : "/var/run/secrets/kubernetes.io/serviceaccount";
+  Cluster cluster = setting.blame([&] {
+    return Cluster{probe::Remote({url, folder + "/token", folder + "/ca.crt"}),
+                   read_text_file(folder + "/namespace"), "", ""};
+  });
+  std::erase(cluster.own_namespace, '\n');
+  cluster.agents_account = setting["agents"].text("");
+  cluster.audience = setting["audience"].text("sonde");
+  cluster.review_every = setting["review_every"].duration(cluster.review_every);
+  return cluster;
+}
+
 }  // namespace
 
 bool Selector::picks(const Endpoint& endpoint) const {
@@ -95,9 +125,10 @@ std::string read_url(const Setting& setting) {
 Config read_config(const std::string& path) {
   const Setting file = Setting::load(path);
   file.allow({"listen", "tls", "tokens", "data_dir", "retention", "alertmanagers", "webhooks",
-              "commands", "meshes"});
+              "commands", "kubernetes", "meshes"});
   Config config;
   read_listener(file, config);
+  if (const Setting cluster = file["kubernetes"]) config.cluster = read_cluster(cluster, config);
   config.data_dir = file["data_dir"]
                         ? file["data_dir"].path()
                         : (std::filesystem::path(path).parent_path() / "sonde-data").string();
@@ -110,7 +141,7 @@ Config read_config(const std::string& path) {
   for (const Setting& url : file["webhooks"].items()) config.webhooks.push_back(read_url(url));
   config.commands = read_commands(file["commands"]);
   for (const Setting& item : file.required("meshes").items()) {
-    MeshConfig mesh = read_mesh(item, config.commands);
+    MeshConfig mesh = read_mesh(item, config);
     if (std::ranges::count(config.meshes, mesh.name, &MeshConfig::name) > 0) {
       item.refuse(fmt::format("two meshes are named {}", io::quoted(mesh.name)));
     }

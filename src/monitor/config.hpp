@@ -10,6 +10,7 @@
 
 #include "net/http_server.hpp"
 #include "probe/probe.hpp"
+#include "probe/remote.hpp"
 #include "sonde/pairs.hpp"
 #include "sonde/replay.hpp"
 
@@ -29,17 +30,40 @@ struct Member {
   std::string module{};
   /// For a source that comes and goes, how long it may stay away; otherwise 0.
   double absence = 0;
+  /// It is known to be down on purpose, which counts as a maintenance window.
+  bool resting = false;
 
   bool operator==(const Member&) const = default;
 };
 
+/// The Kubernetes cluster that the server runs in.
+struct Cluster {
+  probe::Remote api;
+  std::string own_namespace;
+  std::string agents_account;  ///< in that namespace; "" if none may act as an agent
+  std::string audience;
+  double review_every = 300;
+
+  bool operator==(const Cluster&) const = default;
+};
+
+/// Picks nodes of a cluster. The selectors are Kubernetes' own.
+struct NodeQuery {
+  Cluster cluster;
+  std::string nodes;
+  std::string pods;  ///< those that give the nodes their addresses; "" for sources
+  Labels labels;     ///< for each of a member's labels, the node's label that it copies
+
+  bool operator==(const NodeQuery&) const = default;
+};
+
 /// Where a list of members comes from.
 struct Feed {
-  enum class Kind { kFile, kHttp, kDns };
+  enum class Kind { kFile, kHttp, kDns, kKubernetes };
 
   Kind kind = Kind::kFile;
   bool of_sources = false;
-  std::string place{};  ///< a path, a URL or a DNS name
+  std::string place{};  ///< a path, a URL, a DNS name, or "Kubernetes"
   double refresh = 30;
   std::string name_from = "address";  ///< or "host", or a label
   Member pattern{};                   ///< what its members have in common
@@ -47,6 +71,7 @@ struct Feed {
   net::RecordType record = net::RecordType::kA;
   std::optional<std::uint16_t> port{};
   std::optional<net::HostPort> server{};
+  std::optional<NodeQuery> query{};
 
   bool operator==(const Feed&) const = default;
 };
@@ -97,6 +122,7 @@ struct Config {
   net::HostPort listen{"127.0.0.1", 9470};
   std::optional<net::TlsFiles> tls{};
   std::string tokens_file{};
+  std::optional<Cluster> cluster{};
   std::string data_dir{};
   Retention retention{};
   std::vector<std::string> alertmanagers{};
@@ -115,7 +141,7 @@ probe::Commands read_agent_config(const std::string& path);
 void check_name(const std::string& name);
 
 // The parts of read_config.
-MeshConfig read_mesh(const Setting& setting, const probe::Commands& commands);
+MeshConfig read_mesh(const Setting& setting, const Config& top_level);
 std::string read_url(const Setting& setting);
 
 }  // namespace sonde::monitor

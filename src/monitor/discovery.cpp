@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/errors.hpp"
+#include "monitor/nodes.hpp"
 #include "monitor/settings.hpp"
 #include "net/json.hpp"
 #include "net/log.hpp"
@@ -99,6 +100,15 @@ void Discovery::refresh(Followed& followed) {
     followed.request = http_.send(
         {.url = feed.place, .timeout = kTimeout}, [this, &followed](const net::HttpReply& reply) {
           update(followed, [&] { return read_reply(followed.feed, reply); });
+        });
+  } else if (feed.query) {
+    followed.request =
+        list_nodes(loop_, http_, *feed.query, [this, &followed](const NodeList& list) {
+          update(followed, [&] {
+            if (!list.problem.empty()) refuse("{}", list.problem);
+            return members_of(followed.feed, list,
+                              followed.members.value_or(std::vector<Member>()));
+          });
         });
   } else {
     followed.request =

@@ -211,6 +211,10 @@ void Evidence::acquit(Side side, std::uint32_t endpoint) {
   settled_[side][endpoint].past = records_[side][endpoint].past = {};
 }
 
+void Evidence::excuse(Side side, std::uint32_t endpoint) {
+  if (!settled_[side][endpoint].confirmed) settled_[side][endpoint] = records_[side][endpoint] = {};
+}
+
 double Evidence::loss() const {
   return std::clamp((losses_ + kPriorCount * kPriorLoss) / (probes_ + kPriorCount), kLeastLoss,
                     kMostLoss);

@@ -90,6 +90,9 @@ class Evidence {
   void judge(Side side, std::uint32_t endpoint, bool suspected, bool confirmed);
   /// Forgets the failures of an endpoint that has recovered.
   void acquit(Side side, std::uint32_t endpoint);
+  /// Between rounds, forgets what failed while an endpoint was down on purpose, unless it had been
+  /// confirmed before.
+  void excuse(Side side, std::uint32_t endpoint);
   std::unordered_map<std::uint64_t, PairRecord>& pairs() { return pairs_; }
 
   /// The proof against an endpoint, as a share of what is needed: from its unbroken run of

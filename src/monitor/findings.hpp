@@ -19,6 +19,7 @@ class Findings {
   /// Takes up a confirmed finding from before a restart.
   void restore(const Incident::Member& member) { confirmed_[member.part] = member.since; }
   void change_roster(const Roster& before, const Roster& after);
+  void excuse(Side side, std::uint32_t endpoint) { evidence_.excuse(side, endpoint); }
 
   /// Judges by the round's samples so far, in order of time. With `ends_round`, they are all of it.
   std::vector<Finding> judge(const Situation& mesh, std::span<const Sample> samples,

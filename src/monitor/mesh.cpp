@@ -14,6 +14,16 @@ constexpr float kSuspicion = 0.9;
 constexpr std::size_t kRecentRounds = 50;
 constexpr std::size_t kRecentSamples = 200'000;
 
+/// Members that are about to leave or rest are not accused in what is left of the round.
+void rest_early(std::vector<Member>& members, const std::vector<Member>& next) {
+  std::unordered_map<std::string_view, const Member*> by_name;
+  for (const Member& member : next) by_name.emplace(member.endpoint.name, &member);
+  for (Member& member : members) {
+    const auto later = by_name.find(member.endpoint.name);
+    member.resting = member.resting || later == by_name.end() || later->second->resting;
+  }
+}
+
 }  // namespace
 
 Mesh::Mesh(MeshConfig config, Recorder& recorder, Moment now, std::uint64_t seed)
@@ -32,6 +42,8 @@ Mesh::Mesh(MeshConfig config, Recorder& recorder, Moment now, std::uint64_t seed
 void Mesh::configure(MeshConfig config) {
   Roster::check_size(config);
   config_.maintenance = config.maintenance;
+  rest_early(config_.sources, config.sources);
+  rest_early(config_.targets, config.targets);
   next_config_ = std::move(config);
 }
 
@@ -44,6 +56,12 @@ void Mesh::apply(MeshConfig config, Moment now) {
   targets_ = carried_over(targets_, before.targets, after.targets);
   summary_.sources = carried_over(summary_.sources, before.sources, after.sources);
   summary_.targets = carried_over(summary_.targets, before.targets, after.targets);
+  for (const Side side : {kSources, kTargets}) {
+    const std::vector<Member>& members = side == kSources ? config_.sources : config_.targets;
+    for (std::uint32_t at = 0; at < members.size(); ++at) {
+      if (members[at].resting) findings_.excuse(side, at);
+    }
+  }
   findings_.change_roster(roster_, roster);
   if (before != after) recent_.clear();
   estimator_->set_endpoints(after);
@@ -201,7 +219,9 @@ void Mesh::mark_maintenance(double wall) {
   const Endpoints& endpoints = roster_.endpoints();
   for (const Side side : {kSources, kTargets}) {
     const std::vector<Endpoint>& members = side == kSources ? endpoints.sources : endpoints.targets;
-    resting_[side].assign(members.size(), false);
+    resting_[side].clear();
+    for (const Member& member : side == kSources ? config_.sources : config_.targets)
+      resting_[side].push_back(member.resting);
     for (const Maintenance& window : config_.maintenance) {
       if (wall < window.from || wall >= window.until) continue;
       for (std::size_t at = 0; at < members.size(); ++at) {

@@ -87,7 +87,8 @@ class Mesh {
   /// The first round starts at the first `advance`.
   Mesh(MeshConfig config, Recorder& recorder, Moment now, std::uint64_t seed = 0);
 
-  /// Takes effect when the next round starts, but for maintenance windows, which do at once.
+  /// Takes effect when the next round starts. Maintenance windows and rests begin at once, and
+  /// members that will leave rest until they do.
   void configure(MeshConfig config);
 
   /// Does what is due, and returns the steady time at which more will be.

@@ -93,7 +93,20 @@ void read_via(const Setting& setting, Member& source, Keys& keys) {
   }
 }
 
-std::optional<Feed> read_feed(const Setting& setting, double round, Keys& keys) {
+Feed read_node_feed(const Setting& setting, bool of_sources, const Config& top_level) {
+  if (!top_level.cluster) setting.refuse("needs kubernetes at the top level");
+  setting.allow(with({"nodes", "node_labels"}, of_sources ? Keys() : Keys{"pods", "port"}));
+  Feed feed{.kind = Feed::Kind::kKubernetes, .place = "Kubernetes"};
+  feed.query = {*top_level.cluster, setting["nodes"].text(""),
+                of_sources ? "" : setting.required("pods").text(),
+                read_labels(setting["node_labels"])};
+  feed.query->labels.emplace("zone", "topology.kubernetes.io/zone");
+  if (setting["port"]) feed.port = setting["port"].whole(1, 65535, 0);
+  return feed;
+}
+
+std::optional<Feed> read_feed(const Setting& setting, bool of_sources, double round,
+                              const Config& top_level, Keys& keys) {
   Feed feed;
   if (const Setting file = setting["file_sd"]) {
     keys.emplace_back("file_sd");
@@ -112,17 +125,22 @@ std::optional<Feed> read_feed(const Setting& setting, double round, Keys& keys) 
         server.refuse("expected an IP address, with or without a port");
       }
     }
+  } else if (const Setting nodes = setting["kubernetes_sd"]) {
+    keys.emplace_back("kubernetes_sd");
+    feed = read_node_feed(nodes, of_sources, top_level);
   } else {
     return std::nullopt;
   }
-  keys = with(keys, {"refresh", "name_from"});
+  feed.of_sources = of_sources;
+  keys.emplace_back("refresh");
+  if (!feed.query) keys.emplace_back("name_from");
   // Often enough that a target that was removed is not first confirmed dead.
-  feed.refresh = std::max(0.05, setting["refresh"].duration(std::min(feed.refresh, round / 2)));
+  feed.refresh = std::max(0.05, setting["refresh"].duration(std::min(feed.refresh, round / 3)));
   feed.name_from = setting["name_from"].text(feed.name_from);
   return feed;
 }
 
-void read_members(const Setting& list, bool are_sources, const probe::Commands& commands,
+void read_members(const Setting& list, bool are_sources, const Config& top_level,
                   MeshConfig& mesh) {
   std::set<std::string> names;
   for (const Setting& item : list.items()) {
@@ -130,13 +148,14 @@ void read_members(const Setting& list, bool are_sources, const probe::Commands& 
     Member member{{"", read_labels(item["labels"])}};
     if (are_sources) read_via(item, member, keys);
     if (are_sources && member.via == Via::kLocal && mesh.probe.kind == "exec" &&
-        !commands.contains(mesh.probe.command)) {
+        !top_level.commands.contains(mesh.probe.command)) {
       item.refuse(fmt::format("a local source needs {} among the top-level commands",
                               io::quoted(mesh.probe.command)));
     }
-    if (std::optional<Feed> feed = read_feed(item, mesh.round, keys)) {
+    if (std::optional<Feed> feed = read_feed(item, are_sources, mesh.round, top_level, keys)) {
       item.allow(keys);
-      feed->of_sources = are_sources;
+      if (feed->query && member.via == Via::kBlackbox)
+        item["via"].refuse("nodes cannot be blackbox sources");
       feed->pattern = member;
       mesh.feeds.push_back(*feed);
       continue;
@@ -194,7 +213,7 @@ Maintenance read_maintenance(const Setting& setting) {
 
 }  // namespace
 
-MeshConfig read_mesh(const Setting& setting, const probe::Commands& commands) {
+MeshConfig read_mesh(const Setting& setting, const Config& top_level) {
   setting.allow({"name", "round", "budget", "max_per_target", "silent_after", "probe", "sources",
                  "targets", "always", "never", "maintenance"});
   MeshConfig mesh{read_name(setting.required("name"))};
@@ -209,8 +228,8 @@ MeshConfig read_mesh(const Setting& setting, const probe::Commands& commands) {
   // Long enough for an agent to be restarted.
   mesh.silent_after = setting["silent_after"].duration(std::max(5 * mesh.round, 10.0));
   mesh.probe = read_probe(setting.required("probe"), mesh.round);
-  read_members(setting.required("sources"), true, commands, mesh);
-  read_members(setting.required("targets"), false, commands, mesh);
+  read_members(setting.required("sources"), true, top_level, mesh);
+  read_members(setting.required("targets"), false, top_level, mesh);
   mesh.always = read_rules(setting["always"]);
   mesh.never = read_rules(setting["never"]);
   for (const Setting& item : setting["maintenance"].items()) {

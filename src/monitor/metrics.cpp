@@ -153,6 +153,13 @@ std::string metrics_text(const Parts& parts, Moment now) {
   page.add("alert_failures_total", "Failed attempts to reach a receiver.", "", alerts.failures);
   page.add("alerts_dropped_total", "News that a receiver refused, or that did not fit.", "",
            alerts.dropped);
+  const TokenReviews::Counts& reviews = parts.reviews.counts();
+  for (const auto& [result, count] : {std::pair("accepted", reviews.accepted),
+                                      {"refused", reviews.refused},
+                                      {"failed", reviews.failed}}) {
+    page.add("token_reviews_total", "Agents' tokens put to Kubernetes.", label("result", result),
+             count);
+  }
   const Store::Health store = parts.monitor.store().health();
   page.add("history_bytes", "Size of the data directory.", "", store.disk_bytes);
   page.add("history_failing", "Whether history cannot be written.", "", !store.error.empty());

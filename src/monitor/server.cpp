@@ -20,20 +20,24 @@ Server::Server(net::Loop& loop, Config config)
       alerter_(loop, monitor_, config_),
       discovery_(loop, [this](const std::string& mesh) { update_mesh(mesh); }),
       own_sources_(loop, monitor_, config_.commands),
-      api_(loop, {monitor_, alerter_, discovery_}, Access(config_.tokens_file),
+      reviews_(loop),
+      api_(loop, {monitor_, alerter_, discovery_, reviews_}, Access(config_.tokens_file, reviews_),
            [this] { hand_out_work(); }),
       http_(
           loop, {config_.listen, config_.tls},
           [this](const net::Request& request, const net::Reply& reply) {
             api_.serve(request, reply);
           },
-          [this](const net::Request& request) { return api_.admit(request); }),
+          [this](const net::Request& request, const net::HttpServer::Decide& decide) {
+            api_.admit(request, decide);
+          }),
       round_timer_(loop),
       tick_timer_(loop) {
   monitor_.on_news = [this](const Incident& incident) { alerter_.announce(incident); };
   monitor_.on_report = [this](const std::string& source, const probe::Report& report) {
     api_.note_report(source, report);
   };
+  reviews_.use(config_.cluster);
   follow_meshes();
   tick();
 }
@@ -43,10 +47,11 @@ void Server::reload(Config config) {
       config.tls.has_value() != config_.tls.has_value()) {
     refuse("listen, data_dir, and whether there is tls change only with a restart");
   }
-  Access access(config.tokens_file);
+  Access access(config.tokens_file, reviews_);
   if (config.tls) http_.use_certificate(*config.tls);
   config_ = std::move(config);
   api_.use(std::move(access));
+  reviews_.use(config_.cluster);
   monitor_.store().set_retention(config_.retention);
   alerter_.configure(config_);
   own_sources_.use(config_.commands);

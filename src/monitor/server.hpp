@@ -34,6 +34,7 @@ class Server {
   Alerter alerter_;
   Discovery discovery_;
   OwnSources own_sources_;
+  TokenReviews reviews_;
   Api api_;
   net::HttpServer http_;
   net::Timer round_timer_;

@@ -8,6 +8,7 @@
 #include "monitor/alerts.hpp"
 #include "monitor/discovery.hpp"
 #include "monitor/monitor.hpp"
+#include "monitor/token_reviews.hpp"
 
 namespace sonde::monitor {
 
@@ -16,6 +17,7 @@ struct Parts {
   Monitor& monitor;
   const Alerter& alerter;
   const Discovery& discovery;
+  const TokenReviews& reviews;
 };
 
 std::string metrics_text(const Parts& parts, Moment now);

@@ -190,33 +190,49 @@ class HttpServer::Connection : public std::enable_shared_from_this<Connection> {
         read();
         return;
       }
-      if (const std::optional<Response> refusal = inspect(error)) {
-        respond(*refusal, false);
+      if (error) {
+        respond(refusal_of(error), false);
         return;
       }
-      if (!parser_->is_done() && request_->headers.erase("expect") > 0) {
-        write("HTTP/1.1 100 Continue\r\n\r\n", [this] { parse(); });
+      if (!request_) {
+        admit();
         return;
       }
     }
     serve();
   }
 
-  /// Judges what has been parsed so far.
-  std::optional<Response> inspect(error_code error) {
+  void admit() {
+    request_ = read_head(parser_->get());
+    allow(listener_.options.idle_seconds);
+    if (request_->headers.contains("transfer-encoding")) {
+      decide(error_response(411, "send Content-Length, not Transfer-Encoding"));
+    } else if (!listener_.admit) {
+      decide(std::nullopt);
+    } else {
+      listener_.admit(*request_, [weak = weak_from_this()](const std::optional<Response>& refusal) {
+        if (const auto self = weak.lock(); self && self->socket_.is_open()) self->decide(refusal);
+      });
+    }
+  }
+
+  void decide(const std::optional<Response>& refusal) {
+    if (refusal) {
+      respond(*refusal, false);
+    } else if (!parser_->is_done() && request_->headers.contains("expect")) {
+      write("HTTP/1.1 100 Continue\r\n\r\n", [this] { parse(); });
+    } else {
+      parse();
+    }
+  }
+
+  Response refusal_of(error_code error) const {
     if (error == http::error::header_limit) return error_response(431, "the header is too large");
     if (error == http::error::body_limit) {
       return error_response(
           413, fmt::format("a body may hold {} bytes at most", listener_.options.max_body_bytes));
     }
-    if (error) return error_response(400, "not an HTTP request");
-    if (request_) return std::nullopt;
-    request_ = read_head(parser_->get());
-    if (request_->headers.contains("transfer-encoding")) {
-      return error_response(411, "send Content-Length, not Transfer-Encoding");
-    }
-    allow(listener_.options.idle_seconds);
-    return listener_.admit ? listener_.admit(*request_) : std::nullopt;
+    return error_response(400, "not an HTTP request");
   }
 
   void serve() {

@@ -58,8 +58,10 @@ struct ServerOptions {
 /// An HTTP/1.1 server on one loop.
 class HttpServer {
  public:
-  /// Sees a request before its body is read. A response refuses it and ends the connection.
-  using Admit = std::function<std::optional<Response>(const Request&)>;
+  /// Called once, now or later. A response refuses the request and ends the connection.
+  using Decide = std::function<void(const std::optional<Response>&)>;
+  /// Sees a request's head. Its body is not read until it is decided on.
+  using Admit = std::function<void(const Request&, const Decide&)>;
   using Serve = std::function<void(const Request&, const Reply&)>;
 
   HttpServer(Loop& loop, const ServerOptions& options, Serve serve, Admit admit = nullptr);

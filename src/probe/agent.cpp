@@ -5,6 +5,7 @@
 #include <random>
 
 #include "base/errors.hpp"
+#include "net/http_server.hpp"
 #include "net/log.hpp"
 
 namespace sonde::probe {
@@ -16,6 +17,24 @@ constexpr double kLongestBackoff = 3;
 /// Of names and details in one call. JSON may take six bytes for each, and a body may have 4 MB.
 constexpr std::size_t kMaxCallText = 500'000;
 
+std::string make_secret() {
+  std::random_device device;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", device(), device(), device(), device());
+}
+
+/// Answers every request with 200, for other agents to probe.
+std::unique_ptr<net::HttpServer> start_beacon(net::Loop& loop, const std::string& address) {
+  const auto place = net::parse_host_port(address);
+  if (!place || !place->port || !net::SocketAddress::of(place->host, 0)) {
+    refuse("--listen takes an IP address and a port, such as 10.0.0.7:9471");
+  }
+  return std::make_unique<net::HttpServer>(
+      loop,
+      net::ServerOptions{
+          .listen = *place, .max_connections = 1024, .max_body_bytes = 0, .idle_seconds = 10},
+      [](const net::Request&, const net::Reply& reply) { reply({200, "ok\n", "text/plain"}); });
+}
+
 }  // namespace
 
 Agent::Agent(net::Loop& loop, AgentOptions options, Prober prober, Ended ended)
@@ -24,6 +43,7 @@ Agent::Agent(net::Loop& loop, AgentOptions options, Prober prober, Ended ended)
       ended_(std::move(ended)),
       random_(std::random_device()(), std::random_device()()),
       session_(fmt::format("{:016x}", random_.bits())),
+      secret_(make_secret()),
       client_(loop),
       runner_(loop, std::move(prober), options_.concurrency),
       timer_(loop) {
@@ -61,6 +81,7 @@ void Agent::call() {
   if (at == held_.size() && problem_.empty()) call.wait = time_to_spare();
   call_may_be_held_ = call.wait > 0;
   net::HttpRequest request = remote_.request(kExchangePath, write_call(call));
+  request.headers.push_back(fmt::format("{}: {}", kSecretHeader, secret_));
   // The server holds a reply for a few intervals at most, so a dead path is noticed soon.
   request.timeout += std::min(call.wait, kHeldIntervals * interval_);
   call_ = client_.send(std::move(request), [this](const net::HttpReply& reply) {
@@ -129,7 +150,7 @@ void Agent::hold(Report report) {
 }
 
 void Agent::retry(const net::HttpReply& reply, const std::string& problem) {
-  const bool is_refusal = reply.status / 100 == 4;
+  const bool is_refusal = reply.status / 100 == 4 && reply.status != 429;
   if (options_.once && (is_refusal || out_of_patience())) {
     ended_(problem);
     return;
@@ -149,6 +170,7 @@ void run_agent(const AgentOptions& options, Commands commands) {
   net::Loop loop;
   for (const int signal : {SIGINT, SIGTERM}) loop.on_signal(signal, [&] { loop.stop(); });
   std::string problem = options.once ? "stopped before its results were stored" : "";
+  const auto beacon = options.listen.empty() ? nullptr : start_beacon(loop, options.listen);
   const Agent agent(loop, options, make_prober(loop, std::move(commands)),
                     [&](const std::string& found) {
                       problem = found;

@@ -20,6 +20,8 @@ struct AgentOptions {
   /// With `once`: how long to wait for work, and for the server to take the results.
   double patience = 60;
   std::size_t concurrency = Runner::kDefaultConcurrency;
+  /// Where to answer other agents' probes; "" for nowhere.
+  std::string listen{};
 };
 
 /// Dials the server, runs the probes that it is given, and holds each result until it is stored.
@@ -56,6 +58,7 @@ class Agent {
   Ended ended_;
   Random random_;
   std::string session_;
+  std::string secret_;
   net::HttpClient client_;
   Runner runner_;
   net::Timer timer_;

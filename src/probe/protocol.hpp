@@ -17,6 +17,9 @@
 namespace sonde::probe {
 
 constexpr std::string_view kExchangePath = "/api/v1/agent/exchange";
+/// A secret that an agent makes up when it starts. The server knows it again by this when its token
+/// has changed and cannot be reviewed.
+constexpr const char* kSecretHeader = "sonde-agent-secret";
 constexpr std::size_t kMaxReports = 5000;  // in one request
 constexpr double kHeldIntervals = 5;  // the longest that a reply is held, in `Answer::interval`s
 

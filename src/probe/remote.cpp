@@ -46,9 +46,10 @@ net::HttpRequest Remote::request(std::string_view path, std::string json) const 
 std::string Remote::problem(const net::HttpReply& reply) const {
   const net::Json body =
       reply.body.size() < 4096 ? net::Json::parse(reply.body, nullptr, false) : net::Json();
-  const bool explained = body.contains("error") && body["error"].is_string();
+  const char* const key = body.contains("error") ? "error" : "message";  // Sonde's, or Kubernetes'
+  const bool explained = body.contains(key) && body[key].is_string();
   return fmt::format("{}: {}", net::without_secrets(options_.url),
-                     explained ? body["error"].get<std::string>() : reply.problem());
+                     explained ? body[key].get<std::string>() : reply.problem());
 }
 
 }  // namespace sonde::probe

@@ -7,11 +7,13 @@
 
 namespace sonde::probe {
 
-/// How to reach a Sonde server, as the user gives it.
+/// How to reach a server, as the user gives it.
 struct RemoteOptions {
   std::string url = "http://127.0.0.1:9470";
   std::string token_file{};
   std::string ca_file{};
+
+  bool operator==(const RemoteOptions&) const = default;
 };
 
 /// Makes the requests that agents and clients send to a server.
@@ -25,6 +27,8 @@ class Remote {
 
   /// Why a request failed, in the server's words if it gave any.
   std::string problem(const net::HttpReply& reply) const;
+
+  bool operator==(const Remote&) const = default;
 
  private:
   RemoteOptions options_;

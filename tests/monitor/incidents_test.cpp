@@ -198,6 +198,36 @@ TEST(Incidents, AFailingTargetThatIsRemovedClosesAsRemoved) {
   EXPECT_EQ(world.resolved[0].resolution, "removed");
 }
 
+TEST(Incidents, ATargetThatLeavesOrRestsIsNotAccusedWhileItsRoundRunsOut) {
+  MeshConfig rests = grid(20, 5);
+  rests.targets[4].resting = true;
+  for (const MeshConfig& next : {grid(20, 4), rests, grid(20, 5)}) {
+    Simulation world(grid(20, 5));
+    world.fails = [](const SimulatedProbe& probe) {
+      return probe.target == "t4" && probe.time > 20.6 && probe.time < 22;
+    };
+    world.run(21);
+    world.mesh().configure(next);  // just too late for the round that has begun
+    world.run(4);
+    EXPECT_EQ(world.pages().size(), next.targets == grid(20, 5).targets ? 1 : 0);
+  }
+}
+
+TEST(Incidents, ARestingTargetStartsAfreshButItsSilentAgentIsAnIncident) {
+  MeshConfig config = grid(5, 5);
+  config.targets[4].resting = true;
+  Simulation world(config);
+  world.fails = target_down("t4");
+  world.dead = {"s0"};
+  world.run(8);
+  world.mesh().configure(grid(5, 5));
+  world.run(1);
+  EXPECT_THAT(world.pages(), ElementsAre("silent s0"));
+  EXPECT_EQ(world.mesh().evidence().records(kTargets)[4].run.failures, 0);
+  world.run(4);
+  EXPECT_THAT(world.pages(), ElementsAre("silent s0", "target t4"));
+}
+
 TEST(Incidents, ATargetThatAlternatesIsOneFlappingIncident) {
   for (const auto& [sources, targets] : {std::pair(1, 3), {3, 3}, {50, 50}}) {
     Simulation world(grid(sources, targets));
