@@ -40,12 +40,14 @@ class Fault(NamedTuple):
     rules: Sequence[str] = ()
     stopped: Optional[int] = None  # the node whose agent is down
     unlisted: Optional[int] = None  # the node that discovery drops
+    members: Sequence[int] = ()  # nodes that may page before their group, if it then absorbs them
 
 
 class Episode(NamedTuple):
     fault: Fault
     seconds_to_page: float
     seconds_to_resolve: float
+    early_pages: int
     complaint: str
 
 
@@ -57,7 +59,7 @@ def faults(chance: random.Random) -> Iterator[Fault]:
     service = f"tcp dport {SERVICE_PORT}"
     a, b, c, d, e, f = chance.sample(NODES, 6)
     dead, retired = chance.sample(RESTLESS, 2)
-    rack = chance.choice(list(RACKS))
+    rack, other_rack = chance.sample(list(RACKS), 2)
     yield Fault("A service refuses connections", ("target", f"n{a}"),
                 [f"ip daddr {address(a)} {service} reject with tcp reset"])
     yield Fault("A node's probes are dropped", ("source", f"n{b}"),
@@ -66,6 +68,9 @@ def faults(chance: random.Random) -> Iterator[Fault]:
                 [f"ip saddr {address(c)} ip daddr {address(d)} {service} drop"])
     yield Fault("A node is cut off", ("target", f"n{e}"), cut_off([e]))
     yield Fault("A rack is cut off", ("group", f"rack={rack}"), cut_off(RACKS[rack]))
+    inside = RACKS[other_rack]
+    yield Fault("A rack reaches only itself and the server", ("group", f"rack={other_rack}"),
+                partition(inside, [node for node in NODES if node not in inside]), members=inside)
     yield Fault("A node is cut off from the server", ("silent", f"n{f}"),
                 [f"ip saddr {address(f)} tcp dport 9470 drop",
                  f"ip daddr {address(f)} tcp sport 9470 drop"])
@@ -86,8 +91,9 @@ def play(fault: Fault, fleet: Fleet) -> Episode:
 
     def seconds_until(state: str) -> float:
         start = time.monotonic()
-        if incident := fault.incident:
-            fleet.work(PATIENCE, lambda: (*incident, state) in news())
+        if fault.incident:
+            awaited = (*fault.incident, state)
+            fleet.work(PATIENCE, lambda: awaited in news())
         return time.monotonic() - start
 
     site.network.filter([STEADY_LOSS, *fault.rules])
@@ -107,11 +113,14 @@ def play(fault: Fault, fleet: Fleet) -> Episode:
 
     states = ("confirmed", "recovered")
     expected = [(*fault.incident, state) for state in states] if fault.incident else []
-    is_right = news() == expected and before_mending == expected[:1]
+    early = [(kind, f"n{node}") for kind in ("source", "target") for node in fault.members
+             if (kind, f"n{node}", "absorbed") in before_mending]
+    is_right = all([item for item in heard if item[:2] not in early] == wanted
+                   for heard, wanted in ((before_mending, expected[:1]), (news(), expected)))
     complaint = "" if is_right else f"{fault.name}: expected {expected}, got {news()}"
     print(time.strftime("%T"), complaint or f"{fault.name}: {to_page:.0f}s, {to_resolve:.0f}s",
           file=sys.stderr)
-    return Episode(fault, to_page, to_resolve, complaint)
+    return Episode(fault, to_page, to_resolve, len(early), complaint)
 
 
 def thirds(values: Sequence[float]) -> list[Sequence[float]]:
@@ -126,10 +135,10 @@ class Soak:
         self.parts: list[list[Word]] = []
         self.footprints: list[list[Word]] = []
 
-    def run_part(self, part: str, binary: Path, minutes: float) -> None:
+    def run_part(self, part: str, minutes: float) -> None:
         """Plays every fault, and goes on until the time is up."""
         start, server = time.monotonic(), self.site.server
-        with Fleet(self.site, binary, random.Random(self.chance.random())) as fleet:
+        with Fleet(self.site, FOLDER / part, random.Random(self.chance.random())) as fleet:
             fleet.start()
             self.site.network.filter([STEADY_LOSS])
             fleet.work(10 * ROUND)
@@ -152,6 +161,7 @@ class Soak:
     def judge_footprint(self, part: str, host: int, fleet: Fleet) -> None:
         name = "server" if host == HUB else f"agent n{host}"
         readings = fleet.readings[host]
+        (FOLDER / f"{part}-{host}.csv").write_text("".join(f"{mb},{n}\n" for mb, n in readings))
         memory = [median(third) for third in thirds([one.megabytes for one in readings])]
         descriptors = [median(third) for third in thirds([one.descriptors for one in readings])]
         self.footprints.append([part, name, ", ".join(f"{mb:.2f}" for mb in memory),
@@ -165,9 +175,10 @@ class Soak:
     def judge_pages(self) -> None:
         self.complaints += [episode.complaint for episode in self.episodes if episode.complaint]
         paged = {post["id"] for post in self.site.webhook.posts}
-        planted = sum(episode.fault.incident is not None for episode in self.episodes)
+        planted = sum(bool(episode.fault.incident) + episode.early_pages
+                      for episode in self.episodes)
         if len(paged) != planted:
-            self.complaints.append(f"{len(paged)} incidents paged, for {planted} faults")
+            self.complaints.append(f"{len(paged)} incidents paged, not {planted}")
 
     def print(self) -> None:
         by_name = defaultdict(list)
@@ -179,8 +190,10 @@ class Soak:
             times = zip(*((one.seconds_to_page, one.seconds_to_resolve) for one in episodes))
             rows.append([name, f"`{incident[0]}`" if incident else "none",
                          f"{sum(not one.complaint for one in episodes)} of {len(episodes)}",
+                         sum(one.early_pages for one in episodes),
                          *(f"{max(seconds):.0f}" if incident else "" for seconds in times)])
-        print_table(["Fault", "Incident", "Right", "Slowest page, s", "Slowest resolution, s"], rows)
+        print_table(["Fault", "Incident", "Right", "Early pages", "Slowest page, s",
+                     "Slowest resolution, s"], rows)
         print_table(["Build", "Minutes", "Rounds", "Late", "Results", "Agent restarts",
                      "`--once` jobs", "Reloads", "`regime` incidents", "Cores"], self.parts)
         print_table(["Build", "Process", "Memory by third, MB", "Descriptors by third"],
@@ -217,18 +230,19 @@ def main() -> None:
     run(ROOT / "scripts" / "install-packages", "bench-soak")
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir()
-    # Copies, so that a build during the soak changes nothing.
-    parts = [(part, shutil.copy(binary(), FOLDER / f"sonde-{part}"), minutes)
-             for part, binary, minutes in (("plain", lambda: SONDE, options.plain),
-                                           ("TSan", build_sanitized, options.sanitized)) if minutes]
+    parts = [("plain", SONDE, options.plain)] if options.plain else []
+    if options.sanitized:
+        parts.append(("TSan", build_sanitized(), options.sanitized))
+    for part, binary, _ in parts:
+        shutil.copy(binary, FOLDER / part)  # so that a build during the soak changes nothing
 
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)  # so that the cleanup runs
     print("Seed", options.seed, file=sys.stderr)
     with contextlib.ExitStack() as cleanup:
         soak = Soak(Site(FOLDER, cleanup), options.seed)
-        for part in parts:
-            soak.run_part(*part)
+        for part, _, minutes in parts:
+            soak.run_part(part, minutes)
     soak.judge_pages()
     soak.complaints += [f"ThreadSanitizer wrote {report}" for report in race_reports()]
     soak.print()

@@ -36,6 +36,7 @@ class Network:
                     f"address add {gateway}/24 dev {link}", f"link set {link} up")
             self.ip(host, "link set lo up", f"address add {address(host)}/24 dev uplink",
                     "link set uplink up", f"route add 10.77.0.0/16 via {gateway}")
+            self.ip(HUB, f"route add {address(host)} dev {link} src {address(HUB)}")
 
     def ip(self, host: int, *commands: str) -> None:
         run("ip", "-netns", self.names[host], "-batch", "-", stdin="\n".join(commands))

@@ -68,14 +68,23 @@ void Evidence::note_conduct(std::span<const Sample> samples) {
         conduct.failing_peers = 2;
       }
     }
+    for (const auto& [key, record] : pairs_) {
+      if (!record.confirmed) ++conduct_[side][end_of(pair_of(key), side)].watched_pairs;
+    }
   }
+}
+
+bool Evidence::fails_with_most(Side side, std::uint32_t endpoint) const {
+  const std::size_t count = conduct_[side][endpoint].watched_pairs;
+  return count >= kPairsThatMakeAnEndpoint && 2 * count > settled_[other(side)].size();
 }
 
 bool Evidence::ends_work(Pair pair) const {
   return std::ranges::all_of(std::array{kSources, kTargets}, [&](Side side) {
     const Conduct& conduct = conduct_[side][end_of(pair, side)];
-    return conduct.succeeded ||
-           (conduct.credible() && settled_[side][end_of(pair, side)].failing_since == 0);
+    const Record& record = settled_[side][end_of(pair, side)];
+    if (record.confirmed || fails_with_most(side, end_of(pair, side))) return false;
+    return conduct.succeeded || (conduct.credible() && record.failing_since == 0);
   });
 }
 
@@ -164,7 +173,7 @@ void Evidence::end_round_for(Record& record) {
   const Tally tally = std::exchange(record.now, {});
   if (tally.successes + tally.failures == 0) return;
   ++endpoint_rounds_;
-  if (record.past[0].bad() && record.past[0].failures >= 2 && !tally.bad() && !record.confirmed) {
+  if (record.past[0].plainly_bad() && !tally.bad() && !record.confirmed) {
     ++record.bursts;
     ++bursts_;
   }

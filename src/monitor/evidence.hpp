@@ -22,12 +22,16 @@ namespace sonde::monitor {
 
 enum Side : std::uint8_t { kSources, kTargets };
 
+/// Fewer failing pairs of one endpoint are each an incident.
+constexpr std::size_t kPairsThatMakeAnEndpoint = 5;
+
 /// One endpoint's results in one round.
 struct Tally {
   std::uint32_t successes = 0;
   std::uint32_t failures = 0;  ///< that count against it
 
   bool bad() const { return failures > successes; }
+  bool plainly_bad() const { return bad() && failures >= 2; }
   bool good() const { return successes > 3 * failures; }
 };
 
@@ -114,11 +118,14 @@ class Evidence {
     bool succeeded = false;
     std::uint8_t failing_peers = 0;  // 0, 1 or more
     std::uint32_t failing_peer = 0;
+    std::uint32_t watched_pairs = 0;  // that failed their last probe, and are not yet confirmed
 
     bool credible() const { return succeeded || failing_peers < 2; }
   };
 
   void note_conduct(std::span<const Sample> samples);
+  /// Then the fault is the endpoint's own, though a few neighbours may still get through.
+  bool fails_with_most(Side side, std::uint32_t endpoint) const;
   bool ends_work(Pair pair) const;
   void note_success(Record& record, double when);
   void note_failure(Side side, const Sample& sample, double when, bool is_pairs_own);

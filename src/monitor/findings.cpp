@@ -16,7 +16,6 @@ constexpr std::size_t kGoodRounds = 2;
 constexpr std::size_t kGoodRoundsIfFlapping = 6;
 constexpr std::uint32_t kGoodRoundsForPair = 3;
 constexpr double kPairSuspicion = 0.6;  // of the proof needed
-constexpr std::size_t kPairsThatMakeAnEndpoint = 5;
 constexpr std::size_t kProbesPerSuspect = 3;
 
 Part part_of(Side side, const std::string& name) {
@@ -185,13 +184,16 @@ std::optional<Finding> Findings::judge_endpoint(const Situation& mesh, Side side
 
   bool is_seen = false;
   bool is_proven = false;
-  if (may_accuse && (record.run.failures > 0 || record.past[0].bad())) {
+  // A neighbour that still gets through ends a run, but hides no bad round.
+  const bool is_lately_bad =
+      std::ranges::any_of(std::span(record.past).first(kGoodRounds), &Tally::plainly_bad);
+  if (may_accuse && (record.run.failures > 0 || record.past[0].bad() || is_lately_bad)) {
     const std::size_t peers = witnesses(mesh, side, endpoint).size();
     const auto has_witnesses = [&](std::size_t count) {
       return record.run.witness_count >= std::clamp<std::size_t>(peers, 1, count);
     };
     if (peers > 0 || side == kTargets) {
-      is_seen = has_witnesses(2);
+      is_seen = has_witnesses(2) || is_lately_bad;
       is_proven = (has_witnesses(FailingRun::kMaxWitnesses) && evidence_.run_proof(record) >= 1) ||
                   evidence_.rounds_proof(record) >= 1;
     }

@@ -92,6 +92,37 @@ TEST(Incidents, AGroupAbsorbsItsMembers) {
   EXPECT_THAT(pages_of(config, fails), ElementsAre("group rack=2"));
 }
 
+TEST(Incidents, ARackThatOnlyItsOwnNodesReachIsAGroupAndNoStormOfPairs) {
+  std::size_t pages = 0;
+  for (const int size : {12, 24, 60}) {
+    for (std::uint64_t seed = 0; seed < 10; ++seed) {
+      MeshConfig config = grid(size, size, 0.4);
+      for (int at = 0; at < size; ++at) {
+        config.sources[at].endpoint.labels["rack"] = std::to_string(at / 3);
+        config.targets[at].endpoint = config.sources[at].endpoint;
+      }
+      Simulation world(config, seed);
+      Random random(seed);
+      world.fails = [&](const SimulatedProbe& probe) {
+        const bool crosses = (number_in(probe.source) < 3) != (number_in(probe.target) < 3);
+        return random.chance(0.02) || (crosses && probe.time > 10.5 && probe.time < 25);
+      };
+      SCOPED_TRACE(fmt::format("{} nodes, seed {}", size, seed));
+      world.run(36);
+      // A node whose proof comes well before its neighbours' pages first, and is absorbed.
+      EXPECT_THAT(world.pages(), testing::Contains("group rack=0").Times(1));
+      EXPECT_THAT(world.pages(),
+                  testing::Each(testing::MatchesRegex("group rack=0|(source|target) s[012]")));
+      ASSERT_EQ(world.resolved.size(), world.confirmed.size());
+      for (const Incident& incident : world.resolved) {
+        EXPECT_EQ(incident.resolution, incident.kind == Kind::kGroup ? "recovered" : "absorbed");
+      }
+      pages += world.pages().size();
+    }
+  }
+  EXPECT_LE(pages, 36);  // for 30 faults
+}
+
 TEST(Incidents, NearlyEveryPairFailingIsOneIncident) {
   for (const int size : {3, 50}) {
     Random random(1);
