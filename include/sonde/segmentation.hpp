@@ -28,8 +28,9 @@ struct SegmentOptions {
   Search search = Search::kAuto;
   Model model = Model::kAr;
   int max_order = kMaxOrder;
-  bool keep_cycles = false;  ///< leave daily and weekly cycles in, as kMdl always does
-  std::uint64_t seed = 0;    ///< of the genetic search
+  bool keep_cycles = false;    ///< leave daily and weekly cycles in, as kMdl always does
+  std::uint64_t seed = 0;      ///< of the genetic search
+  bool test_residuals = true;  ///< fill in each segment's `tests`
 };
 
 /// P-values, each empty where the segment is too short or too even for the test.

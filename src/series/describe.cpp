@@ -86,7 +86,8 @@ Scored correlation_difference(const Side& before, const Side& after, const Uncer
 
 }  // namespace
 
-Segment describe_segment(const Coding& coding, const Piece& piece, Model model) {
+Segment describe_segment(const Coding& coding, const Piece& piece, const SegmentOptions& options) {
+  const Model model = options.model;
   const auto span = std::span(coding.values).subspan(piece.span.begin, piece.span.size());
   std::vector<double> values(span.begin(), span.end());
   Segment segment;
@@ -102,7 +103,7 @@ Segment describe_segment(const Coding& coding, const Piece& piece, Model model) 
   segment.smallest_root = smallest_root(segment.coefficients);
   segment.outliers = std::ranges::lower_bound(coding.outliers, piece.span.end) -
                      std::ranges::lower_bound(coding.outliers, piece.span.begin);
-  if (spread > 0) {
+  if (options.test_residuals && spread > 0) {
     for (double& value : values) value /= segment.deviation;
     const std::vector<double> residuals =
         piece.fitted ? standardised_errors(piece.fitted->predictions(family_of(model), span))

@@ -8,7 +8,7 @@
 namespace sonde::series {
 
 /// The model and tests of a piece of `coding`. What refers to the input is left to the caller.
-Segment describe_segment(const Coding& coding, const Piece& piece, Model model);
+Segment describe_segment(const Coding& coding, const Piece& piece, const SegmentOptions& options);
 
 /// A stretch of a series, as much of it as a comparison needs.
 struct Side {

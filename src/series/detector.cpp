@@ -2,10 +2,11 @@
 // every point, so a cheap monitor of the prediction errors says when a look is worth it.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <utility>
 
 #include "series/cycle_learner.hpp"
+#include "series/error_monitor.hpp"
 #include "series/transform.hpp"
 #include "sonde/watch.hpp"
 
@@ -15,33 +16,9 @@ namespace {
 constexpr std::size_t kWindow = 768;
 constexpr std::size_t kLeastPoints = 30;
 constexpr std::size_t kRoutineLook = 256;  // for changes too slight to stir the monitor
-
-/// Running means of four signs that a model has stopped fitting: its errors' mean, their size, and
-/// their products with the two before. Each is 0 while it fits.
-class Monitor {
- public:
-  /// `error` is in standard deviations.
-  void add(double error) {
-    const double clipped = std::clamp(error, -2.5, 2.5);
-    const std::array<double, 4> signs = {clipped, (std::abs(clipped) - 0.79) / 0.59,
-                                         clipped * earlier_[0], clipped * earlier_[1]};
-    for (std::size_t at = 0; at < signs.size(); ++at)
-      means_[at] += (signs[at] - means_[at]) / kMemory;
-    earlier_ = {clipped, earlier_[0]};
-  }
-
-  bool is_stirred() const {
-    double sum = 0;
-    for (const double mean : means_) sum += mean * mean;
-    return 2 * kMemory * sum > 14;  // about chi-squared with four degrees of freedom
-  }
-
- private:
-  static constexpr double kMemory = 20;
-
-  std::array<double, 4> means_{};
-  std::array<double, 2> earlier_{};
-};
+// A break costs about 20 nats. The monitor only estimates the saving, so its bar is well below
+// that.
+constexpr double kWorthALook = 11;
 
 Behaviour behaviour_of(const Segment& segment) {
   return {segment.level, segment.deviation, segment.correlation};
@@ -63,11 +40,11 @@ class ChangeDetector::State {
     ++since_fit_;
     if (model_) monitor();
     if (points_.size() < kLeastPoints || index < look_at_) return std::nullopt;
+    if (jump_ && index < jump_->settled_at) return std::nullopt;
     const bool is_due =
         since_fit_ >= std::min(points_.size() / 3, kRoutineLook) && since_look_ >= 3;
-    // A long stir that shows no change gets fewer and fewer looks.
-    const bool is_stirred = since_look_ >= 3 + fruitless_looks_ / 4 && monitor_.is_stirred();
-    return is_due || is_stirred || index == look_at_ ? look(is_due) : std::nullopt;
+    return has_lasting_jump() || is_due || index == look_at_ || is_suspect() ? look(is_due)
+                                                                             : std::nullopt;
   }
 
  private:
@@ -78,8 +55,27 @@ class ChangeDetector::State {
     std::size_t index;
   };
 
+  struct Jump {
+    std::size_t settled_at;  // the index by which it has lasted as long as a segment
+    double from;
+    double to;
+  };
+
   void forget(std::size_t count) {
     points_.erase(points_.begin(), points_.begin() + static_cast<std::ptrdiff_t>(count));
+  }
+
+  /// Whether the series has stayed where it jumped to, which a spike or a shock does not.
+  bool has_lasting_jump() {
+    if (!jump_) return false;
+    const Jump jump = *std::exchange(jump_, std::nullopt);
+    return (points_.back().adjusted - jump.from) / (jump.to - jump.from) > 0.4;
+  }
+
+  bool is_suspect() const {
+    // A long stir that shows no change gets fewer and fewer looks.
+    return since_look_ >= 3 + fruitless_looks_ / 4 && monitor_.is_stirred() &&
+           monitor_.possible_saving() > kWorthALook + 10 * wariness();
   }
 
   void monitor() {
@@ -91,11 +87,13 @@ class ChangeDetector::State {
     for (std::size_t lag = 0; const double coefficient : model_->coefficients)
       error -= coefficient * deviation(++lag);
     if (error == 0) return;  // as in a constant regime
-    error /= std::sqrt(model_->variance);
-    monitor_.add(error);
-    // A jump can be told from a burst once it has lasted as long as a segment.
-    if (std::abs(error) > 6 && look_at_ < points_.back().index)
-      look_at_ = points_.back().index + kMinSpan + 2;
+    const double scale = std::sqrt(model_->variance);
+    error /= scale;
+    monitor_.add(error, deviation(0) / scale);
+    if (std::abs(error) > 6 && !jump_) {
+      jump_ = {points_.back().index + kMinSpan + 2, points_[points_.size() - 2].adjusted,
+               points_.back().adjusted};
+    }
     if (!monitor_.is_stirred()) fruitless_looks_ = 0;
   }
 
@@ -104,7 +102,8 @@ class ChangeDetector::State {
     ++fruitless_looks_;
     Series recent;
     for (const Point& point : points_) recent.values.push_back(point.adjusted);
-    const Segmentation result = segment(recent, {.search = Search::kFast, .max_order = 8});
+    const Segmentation result =
+        segment(recent, {.search = Search::kFast, .max_order = 8, .test_residuals = false});
 
     const auto found = std::ranges::find_if(result.breaks, [&](const Break& change) {
       return change.nats_saved > margin(change.index);
@@ -170,7 +169,8 @@ class ChangeDetector::State {
   std::vector<Point> points_;  // since the last change
   series::CycleLearner cycles_;
   std::optional<Segment> model_;  // with its level as at the last point it was fitted to
-  Monitor monitor_;
+  series::ErrorMonitor monitor_;
+  std::optional<Jump> jump_;
   double outlier_share_ = 0;  // over several regimes
   std::size_t count_ = 0;
   std::size_t since_look_ = 0;

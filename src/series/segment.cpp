@@ -69,12 +69,13 @@ series::Side edge(const Segment& segment, const Piece& piece, double side) {
 }
 
 void describe(const Series& input, const series::Coding& coding, const std::vector<Piece>& pieces,
-              const std::vector<std::uint32_t>& origins, Model model, Segmentation& result) {
+              const std::vector<std::uint32_t>& origins, const SegmentOptions& options,
+              Segmentation& result) {
   const std::size_t count = pieces.size() - 1;
   result.segments.resize(pieces.size());
   parallel_pieces(pieces.size(), 64, [&](std::size_t begin, std::size_t end) {
     for (std::size_t at = begin; at < end; ++at) {
-      Segment& segment = result.segments[at] = describe_segment(coding, pieces[at], model);
+      Segment& segment = result.segments[at] = describe_segment(coding, pieces[at], options);
       segment.start = at == 0 ? 0 : origins[pieces[at].span.begin];
       segment.end = at == count ? input.values.size() : origins[pieces[at].span.end];
       segment.input_mean =
@@ -136,7 +137,7 @@ Segmentation segment(const Series& series, const SegmentOptions& options) {
     coding.code.weight = 1;
   }
   if (options.model != Model::kAr) pieces = refit_pieces(coding, pieces, options.model);
-  describe(series, coding, pieces, points.origins, options.model, result);
+  describe(series, coding, pieces, points.origins, options, result);
   return result;
 }
 
