@@ -16,8 +16,8 @@ void limit_threads(std::size_t count) {
 }
 
 void parallel_each(std::size_t count, const std::function<void(std::size_t)>& work) {
-  if (count == 1) {
-    work(0);
+  if (count <= 1) {  // starting the threads takes longer than a small job
+    if (count == 1) work(0);
     return;
   }
   // Isolated, or a thread that waits here could take up an unrelated outer task and finish late.

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/dispatch.hpp"
 #include "base/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -204,17 +205,6 @@ HWY_AFTER_NAMESPACE();
 namespace sonde::lowrank {
 namespace {
 
-HWY_EXPORT(multiply_rows);
-HWY_EXPORT(sum_node_links);
-HWY_EXPORT(dot_pair);
-HWY_EXPORT(dot_pairs);
-HWY_EXPORT(trace_pairs);
-HWY_EXPORT(advance_parabolas);
-HWY_EXPORT(pull_springs);
-HWY_EXPORT(scaled_dot_cells);
-HWY_EXPORT(turn_cells);
-HWY_EXPORT(add_scaled_cells);
-
 /// Shares out `count` items that take `work` multiply-adds in all, if that is worth waking threads.
 template <typename Body>
 void share_out(std::size_t count, std::size_t work, const Body& body) {
@@ -231,7 +221,7 @@ Matrix multiply(const Matrix& a, std::size_t rows, std::size_t row_step, std::si
   Matrix out(rows, b.columns());
   if (b.cells().empty()) return out;
   share_out(rows, rows * b.cells().size(), [&](std::size_t begin, std::size_t end) {
-    HWY_DYNAMIC_DISPATCH(multiply_rows)(a.row(0), row_step, column_step, b, begin, end, out);
+    SONDE_DISPATCH(multiply_rows)(a.row(0), row_step, column_step, b, begin, end, out);
   });
   return out;
 }
@@ -239,7 +229,7 @@ Matrix multiply(const Matrix& a, std::size_t rows, std::size_t row_step, std::si
 }  // namespace
 
 float dot(const float* a, const float* b, std::size_t stride) {
-  return HWY_DYNAMIC_DISPATCH(dot_pair)(a, b, stride);
+  return SONDE_DISPATCH(dot_pair)(a, b, stride);
 }
 
 Matrix product(const Matrix& a, const Matrix& b) { return multiply(a, a.rows(), a.stride(), 1, b); }
@@ -251,41 +241,40 @@ Matrix transposed_product(const Matrix& a, const Matrix& b) {
 void sum_links(const Pattern& pattern, const Floats& own, const Floats& values, const Matrix& x,
                Matrix& out) {
   share_out(x.rows(), pattern.links.size() * x.stride(), [&](std::size_t begin, std::size_t end) {
-    HWY_DYNAMIC_DISPATCH(sum_node_links)(pattern, own.data(), values.data(), x, begin, end, out);
+    SONDE_DISPATCH(sum_node_links)(pattern, own.data(), values.data(), x, begin, end, out);
   });
 }
 
-void Parabolas::advance(float step) { HWY_DYNAMIC_DISPATCH(advance_parabolas)(*this, step); }
+void Parabolas::advance(float step) { SONDE_DISPATCH(advance_parabolas)(*this, step); }
 
 void dot_rows(std::span<const Pattern::Ends> pairs, const Matrix& w, Floats& out) {
   share_out(pairs.size(), pairs.size() * w.stride(), [&](std::size_t begin, std::size_t end) {
-    HWY_DYNAMIC_DISPATCH(dot_pairs)(pairs.data(), w, begin, end, out.data());
+    SONDE_DISPATCH(dot_pairs)(pairs.data(), w, begin, end, out.data());
   });
 }
 
 void trace_line(std::span<const Pattern::Ends> pairs, const Matrix& w, const Matrix& direction,
                 Parabolas& out) {
   share_out(pairs.size(), 3 * pairs.size() * w.stride(), [&](std::size_t begin, std::size_t end) {
-    HWY_DYNAMIC_DISPATCH(trace_pairs)(pairs.data(), w, direction, begin, end, out);
+    SONDE_DISPATCH(trace_pairs)(pairs.data(), w, direction, begin, end, out);
   });
 }
 
 Slope pull(const Springs& springs, const Parabolas& y, float step, Floats& forces) {
-  return HWY_DYNAMIC_DISPATCH(pull_springs)(springs, y, step, forces);
+  return SONDE_DISPATCH(pull_springs)(springs, y, step, forces);
 }
 
 double scaled_dot(const Matrix& a, const Matrix& b, const Matrix& divisor) {
-  return HWY_DYNAMIC_DISPATCH(scaled_dot_cells)(a.row(0), b.row(0), divisor.row(0),
-                                                a.cells().size());
+  return SONDE_DISPATCH(scaled_dot_cells)(a.row(0), b.row(0), divisor.row(0), a.cells().size());
 }
 
 void turn(Matrix& direction, float keep, const Matrix& gradient, const Matrix& divisor) {
-  HWY_DYNAMIC_DISPATCH(turn_cells)
+  SONDE_DISPATCH(turn_cells)
   (direction.row(0), keep, gradient.row(0), divisor.row(0), direction.cells().size());
 }
 
 void add_scaled(Matrix& x, float step, const Matrix& direction) {
-  HWY_DYNAMIC_DISPATCH(add_scaled_cells)(x.row(0), step, direction.row(0), x.cells().size());
+  SONDE_DISPATCH(add_scaled_cells)(x.row(0), step, direction.row(0), x.cells().size());
 }
 
 }  // namespace sonde::lowrank

@@ -3,19 +3,20 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <arpa/inet.h>
-#include <curl/curl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
 #include <memory>
 
+#include "net/curl.hpp"
+
 namespace sonde::net {
 namespace {
 
 /// Takes over a string that curl allocated.
 std::string adopt(char* text, std::size_t size = std::string::npos) {
-  const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl_free);
+  const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl().free);
   if (text == nullptr) return "";
   return size == std::string::npos ? std::string(text) : std::string(text, size);
 }
@@ -56,11 +57,11 @@ std::optional<HostPort> parse_host_port(std::string_view text) {
 }
 
 std::optional<Url> parse_url(const std::string& text) {
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
-  if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(), 0) != CURLUE_OK) return std::nullopt;
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl().url(), curl().url_cleanup);
+  if (curl().url_set(url.get(), CURLUPART_URL, text.c_str(), 0) != CURLUE_OK) return std::nullopt;
   const auto part = [&](CURLUPart which) {
     char* value = nullptr;
-    curl_url_get(url.get(), which, &value, CURLU_DEFAULT_PORT);
+    curl().url_get(url.get(), which, &value, CURLU_DEFAULT_PORT);
     return adopt(value);
   };
   const std::string scheme = part(CURLUPART_SCHEME);
@@ -71,14 +72,14 @@ std::optional<Url> parse_url(const std::string& text) {
 
 std::string url_encoded(std::string_view text) {
   const std::string whole(text);
-  return adopt(curl_easy_escape(nullptr, whole.c_str(), static_cast<int>(whole.size())));
+  return adopt(curl().easy_escape(nullptr, whole.c_str(), static_cast<int>(whole.size())));
 }
 
 std::string url_decoded(std::string_view text) {
   std::string spaced(text);
   std::ranges::replace(spaced, '+', ' ');
   int size = 0;
-  char* const decoded = curl_easy_unescape(nullptr, spaced.c_str(), 0, &size);
+  char* const decoded = curl().easy_unescape(nullptr, spaced.c_str(), 0, &size);
   return adopt(decoded, size);
 }
 

@@ -1,12 +1,12 @@
 #include "net/http_client.hpp"
 
-#include <curl/curl.h>
 #include <fmt/core.h>
 
 #include <array>
 #include <cstring>
 #include <map>
 
+#include "net/curl.hpp"
 #include "net/dns.hpp"
 
 namespace sonde::net {
@@ -15,7 +15,7 @@ namespace {
 using List = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 
 void append(List& list, const std::string& item) {
-  list.reset(curl_slist_append(list.release(), item.c_str()));
+  list.reset(curl().slist_append(list.release(), item.c_str()));
 }
 
 Reason reason_of(CURLcode code, int system_error) {
@@ -49,17 +49,16 @@ std::string HttpReply::problem() const {
 /// Joins curl's multi interface to the loop.
 struct HttpClient::Engine {
   explicit Engine(Loop& owner) : loop(owner), timer(owner) {
-    [[maybe_unused]] static const CURLcode once = curl_global_init(CURL_GLOBAL_DEFAULT);
-    multi = curl_multi_init();
-    curl_multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, on_socket);
-    curl_multi_setopt(multi, CURLMOPT_SOCKETDATA, this);
-    curl_multi_setopt(multi, CURLMOPT_TIMERFUNCTION, on_timer);
-    curl_multi_setopt(multi, CURLMOPT_TIMERDATA, this);
-    curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, 256L);
+    multi = curl().multi_init();
+    curl().multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, on_socket);
+    curl().multi_setopt(multi, CURLMOPT_SOCKETDATA, this);
+    curl().multi_setopt(multi, CURLMOPT_TIMERFUNCTION, on_timer);
+    curl().multi_setopt(multi, CURLMOPT_TIMERDATA, this);
+    curl().multi_setopt(multi, CURLMOPT_MAXCONNECTS, 256L);
   }
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
-  ~Engine() { curl_multi_cleanup(multi); }
+  ~Engine() { curl().multi_cleanup(multi); }
 
   void act(curl_socket_t socket, int events) const;
 
@@ -118,24 +117,24 @@ class HttpClient::Transfer : public OperationOf<HttpReply> {
   Transfer& operator=(const Transfer&) = delete;
   ~Transfer() override {
     if (easy_ == nullptr) return;
-    curl_multi_remove_handle(engine_.multi, easy_);
-    curl_easy_cleanup(easy_);
+    curl().multi_remove_handle(engine_.multi, easy_);
+    curl().easy_cleanup(easy_);
   }
 
   void conclude(CURLcode code) {
     long number = 0;
     if (code != CURLE_OK && !reply_.cut_short) {
-      curl_easy_getinfo(easy_, CURLINFO_OS_ERRNO, &number);
+      curl().easy_getinfo(easy_, CURLINFO_OS_ERRNO, &number);
       const int system_error = static_cast<int>(number);
-      std::string error = error_[0] ? error_.data() : curl_easy_strerror(code);
+      std::string error = error_[0] ? error_.data() : curl().easy_strerror(code);
       if (code == CURLE_COULDNT_CONNECT && system_error != 0) error = std::strerror(system_error);
       finish({reason_of(code, system_error), error});
       return;
     }
-    curl_easy_getinfo(easy_, CURLINFO_RESPONSE_CODE, &number);
+    curl().easy_getinfo(easy_, CURLINFO_RESPONSE_CODE, &number);
     reply_.status = static_cast<int>(number);
     const char* type = nullptr;
-    curl_easy_getinfo(easy_, CURLINFO_CONTENT_TYPE, &type);
+    curl().easy_getinfo(easy_, CURLINFO_CONTENT_TYPE, &type);
     if (type != nullptr) reply_.content_type = type;
     finish(std::move(reply_));
   }
@@ -143,11 +142,11 @@ class HttpClient::Transfer : public OperationOf<HttpReply> {
  private:
   template <typename Value>
   void set(CURLoption option, Value value) {
-    curl_easy_setopt(easy_, option, value);
+    curl().easy_setopt(easy_, option, value);
   }
 
   void connect(const HostPort& server, const std::vector<HostPort>& addresses) {
-    easy_ = curl_easy_init();
+    easy_ = curl().easy_init();
     if (!SocketAddress::of(server.host, 0)) {
       std::string entry =
           fmt::format("+{}:", server.text());  // the plus lets it leave curl's cache
@@ -176,7 +175,7 @@ class HttpClient::Transfer : public OperationOf<HttpReply> {
     set(CURLOPT_SSL_VERIFYHOST, request_.verify ? 2L : 0L);
     set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));  // lets curl keep the parsed bundle
     if (!request_.ca_file.empty()) set(CURLOPT_CAINFO, request_.ca_file.c_str());
-    curl_multi_add_handle(engine_.multi, easy_);
+    curl().multi_add_handle(engine_.multi, easy_);
   }
 
   static std::size_t on_body(const char* data, std::size_t /*one*/, std::size_t size, void* own) {
@@ -191,18 +190,18 @@ class HttpClient::Transfer : public OperationOf<HttpReply> {
   HttpRequest request_;
   HttpReply reply_;
   Pending lookup_;
-  List headers_{nullptr, curl_slist_free_all};
-  List addresses_{nullptr, curl_slist_free_all};
+  List headers_{nullptr, curl().slist_free_all};
+  List addresses_{nullptr, curl().slist_free_all};
   std::array<char, CURL_ERROR_SIZE> error_{};
   CURL* easy_ = nullptr;
 };
 
 void HttpClient::Engine::act(curl_socket_t socket, int events) const {
   int count = 0;
-  curl_multi_socket_action(multi, socket, events, &count);
-  while (const CURLMsg* const message = curl_multi_info_read(multi, &count)) {
+  curl().multi_socket_action(multi, socket, events, &count);
+  while (const CURLMsg* const message = curl().multi_info_read(multi, &count)) {
     Transfer* transfer = nullptr;
-    curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
+    curl().easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
     transfer->conclude(message->data.result);
   }
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "series/ar_cost.cpp"
 #include <hwy/foreach_target.h>
@@ -292,11 +294,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sonde::series {
 
-HWY_EXPORT(fill_rows);
-HWY_EXPORT(evaluate_spans);
-HWY_EXPORT(find_nats_at_order);
-HWY_EXPORT(find_reflections);
-
 ArCost::ArCost(std::span<const double> values, Code code) : code_(std::move(code)) {
   sums_.padded.resize(values.size() + 2 * LagSums::kLags);
   std::ranges::copy(values, sums_.padded.begin() + LagSums::kLags);
@@ -310,12 +307,12 @@ ArCost::ArCost(std::span<const double> values, Code code) : code_(std::move(code
   }
   sums_.forward.resize(values.size() / LagSums::kStride + 1);
   sums_.backward.resize(sums_.forward.size());
-  HWY_DYNAMIC_DISPATCH(fill_rows)(sums_);
+  SONDE_DISPATCH(fill_rows)(sums_);
 }
 
 void ArCost::evaluate(std::span<const Span> spans, int max_order, std::span<Choice> choices) const {
   const int order = std::min(max_order, code_.max_order);
-  HWY_DYNAMIC_DISPATCH(evaluate_spans)(sums_, code_, spans, order, choices);
+  SONDE_DISPATCH(evaluate_spans)(sums_, code_, spans, order, choices);
 }
 
 std::vector<Choice> ArCost::evaluate(std::span<const Span> spans) const {
@@ -325,12 +322,12 @@ std::vector<Choice> ArCost::evaluate(std::span<const Span> spans) const {
 }
 
 double ArCost::nats_at_order(Span span, int order) const {
-  return HWY_DYNAMIC_DISPATCH(find_nats_at_order)(sums_, code_, span, order);
+  return SONDE_DISPATCH(find_nats_at_order)(sums_, code_, span, order);
 }
 
 std::vector<double> ArCost::reflections(Span span, const Choice& choice) const {
   std::vector<double> found(choice.order);
-  HWY_DYNAMIC_DISPATCH(find_reflections)(sums_, span, choice.trend, found);
+  SONDE_DISPATCH(find_reflections)(sums_, span, choice.trend, found);
   return found;
 }
 

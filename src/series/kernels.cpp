@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/dispatch.hpp"
 #include "base/errors.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -71,21 +72,18 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sonde::series {
 
-HWY_EXPORT(find_medians);
-HWY_EXPORT(find_dot);
-
 std::vector<double> running_median(std::span<const double> values) {
   expect(values.size() > 2 * kMedianReach, "a running median needs one whole window");
   std::vector<double> medians(values.size());
   const std::size_t windows = values.size() - 2 * kMedianReach;
-  HWY_DYNAMIC_DISPATCH(find_medians)(values.data(), windows, &medians[kMedianReach]);
+  SONDE_DISPATCH(find_medians)(values.data(), windows, &medians[kMedianReach]);
   std::fill_n(medians.begin(), kMedianReach, medians[kMedianReach]);
   std::fill_n(medians.rbegin(), kMedianReach, medians[kMedianReach + windows - 1]);
   return medians;
 }
 
 double dot(std::span<const double> a, std::span<const double> b) {
-  return HWY_DYNAMIC_DISPATCH(find_dot)(a.data(), b.data(), a.size());
+  return SONDE_DISPATCH(find_dot)(a.data(), b.data(), a.size());
 }
 
 std::vector<double> lagged_products(std::span<const double> values, std::size_t max_lag) {

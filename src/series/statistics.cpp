@@ -1,14 +1,27 @@
 #include "series/statistics.hpp"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <functional>
 #include <numeric>
 
 namespace sonde::series {
+namespace {
+
+void sort_by_upper_half(std::vector<std::uint64_t>& keys) {
+  std::vector<std::uint64_t> sorted(keys.size());
+  for (unsigned shift = 32; shift < 64; shift += 8) {
+    std::array<std::uint32_t, 256> places{};
+    for (const std::uint64_t key : keys) ++places[key >> shift & 0xffU];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+    for (const std::uint64_t key : keys) sorted[places[key >> shift & 0xffU]++] = key;
+    keys.swap(sorted);
+  }
+}
+
+}  // namespace
 
 double mean(std::span<const double> values) {
   const double origin = values.front();
@@ -69,15 +82,14 @@ double remove_slope(std::span<double> values) {
 }
 
 std::vector<double> ranks(std::span<const double> values) {
-  // A key holds the value's order above its index, so that a vector sort of integers will do.
+  // A key holds the value's order above its index, so that a radix sort of integers will do.
   constexpr std::uint32_t kSign = 1U << 31U;
   std::vector<std::uint64_t> keys(values.size());
   for (std::size_t at = 0; at < keys.size(); ++at) {
     const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(values[at]) + 0.0F);
     keys[at] = std::uint64_t{(bits & kSign) != 0 ? ~bits : bits | kSign} << 32U | at;
   }
-  thread_local const hwy::Sorter sorter;
-  sorter(keys.data(), keys.size(), hwy::SortAscending());
+  sort_by_upper_half(keys);
 
   std::vector<double> found(values.size());
   for (std::size_t first = 0, end = 0; first < keys.size(); first = end) {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +11,7 @@
 #include "base/parallel.hpp"
 #include "base/random.hpp"
 #include "support/files.hpp"
+#include "support/instruction_sets.hpp"
 #include "support/program.hpp"
 
 namespace sonde::lowrank {
@@ -171,12 +171,7 @@ TEST_P(EachObjective, MatchesCsdpOnOneRowAndOnAFullMatrix) {
 }
 
 TEST_P(EachObjective, MatchesCsdpWithEveryInstructionSet) {
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
-    expect_optimal(seeded_problem(6, 19, 21, 0.3));
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  test::on_every_instruction_set([&] { expect_optimal(seeded_problem(6, 19, 21, 0.3)); });
 }
 
 INSTANTIATE_TEST_SUITE_P(Completion, EachObjective,

@@ -1,7 +1,6 @@
 // The default estimator against planted truth, and its parts against brute force.
 
 #include <gmock/gmock.h>
-#include <hwy/targets.h>
 
 #include <cmath>
 #include <functional>
@@ -14,6 +13,7 @@
 #include "sonde/mesh_simulator.hpp"
 #include "sonde/replay.hpp"
 #include "support/files.hpp"
+#include "support/instruction_sets.hpp"
 
 namespace sonde {
 namespace {
@@ -246,8 +246,7 @@ TEST(Causes, CompletesOneSampledRoundAndAdmitsWhatItCannotKnow) {
 TEST(Causes, ATileEqualsItsPairsAndEveryInstructionSetAgrees) {
   const Trace trace = simulate_trace({.sources = 250, .targets = 260, .seed = 15}, 1);
   std::vector<float> first;
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
+  test::on_every_instruction_set([&] {
     Completion completion(trace, trace.rounds[0].pairs);
     Estimator& estimator = completion.estimator();
     estimator.begin_round({}, 0);
@@ -259,9 +258,8 @@ TEST(Causes, ATileEqualsItsPairsAndEveryInstructionSetAgrees) {
       ASSERT_EQ(tile[at], estimator.read({1 + at / 257, 2 + at % 257}));
       difference += std::abs(tile[at] - first[at]);
     }
-    EXPECT_LT(difference * 37 / tile.size(), 0.01) << hwy::TargetName(target);
-  }
-  hwy::SetSupportedTargetsForTest(0);
+    EXPECT_LT(difference * 37 / tile.size(), 0.01);
+  });
 }
 
 TEST(CausesParts, ALayersBeliefIsBayesRule) {

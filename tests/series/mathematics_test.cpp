@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <hwy/highway.h>
 
 #include <algorithm>
 #include <cmath>
@@ -18,6 +17,7 @@
 #include "series/kernels.hpp"
 #include "series/search.hpp"
 #include "series/statistics.hpp"
+#include "support/instruction_sets.hpp"
 
 namespace sonde::series {
 namespace {
@@ -98,18 +98,9 @@ Values choppy(std::size_t size, std::uint64_t seed) {
   return values;
 }
 
-void on_every_instruction_set(const std::function<void()>& check) {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
-    check();
-  }
-  hwy::SetSupportedTargetsForTest(0);
-}
-
 TEST(ArCost, RunsBurgsRecursionOnAnySpanWithOrWithoutALine) {
   const Values values = simulated({{300, {1.32, -0.81}, 2}, {300, {0.5}, -1}}, 1);
-  on_every_instruction_set([&] {
+  test::on_every_instruction_set([&] {
     const ArCost cost(values, Code());
     Random random(2);
     for (int trial = 0; trial < 40; ++trial) {
@@ -127,7 +118,7 @@ TEST(ArCost, RunsBurgsRecursionOnAnySpanWithOrWithoutALine) {
 
 TEST(Mdl, IsTheSlidesFormula) {
   const Values values = make_example("dyadic", 1024, 3).series.values;
-  on_every_instruction_set([&] {
+  test::on_every_instruction_set([&] {
     const Segmentation result = segment({"x", values}, {.criterion = Criterion::kMdl});
     double expected = std::log(result.breaks.size());
     for (const Segment& part : result.segments) {
@@ -191,7 +182,7 @@ TEST(ExactSearch, EqualsBruteForceWhereTheNumberOfBreaksDecides) {
 
 TEST(RunningMedian, EqualsSorting) {
   const Values values = simulated({{75}}, 4);
-  on_every_instruction_set([&] {
+  test::on_every_instruction_set([&] {
     const Values medians = running_median(values);
     for (std::size_t t = 0; t < values.size(); ++t) {
       const std::size_t first = std::clamp<std::size_t>(t, 9, 65) - 9;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "mesh/causes/kernel.cpp"
 #include <hwy/foreach_target.h>
@@ -280,30 +282,24 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sonde::mesh::causes {
 
-HWY_EXPORT(forecast);
-HWY_EXPORT(describe);
-HWY_EXPORT(classify);
-HWY_EXPORT(appraise);
-HWY_EXPORT(age);
-
 void forecast_row(const Row& row, const Setting& setting, float* probabilities) {
-  HWY_DYNAMIC_DISPATCH(forecast)(row, setting, probabilities);
+  SONDE_DISPATCH(forecast)(row, setting, probabilities);
 }
 
 void describe_row(const Row& row, const Setting& setting, float* details, std::size_t stride) {
-  HWY_DYNAMIC_DISPATCH(describe)(row, setting, details, stride);
+  SONDE_DISPATCH(describe)(row, setting, details, stride);
 }
 
 void classify_row(const Row& row, const Setting& setting, float* kinds, std::size_t stride) {
-  HWY_DYNAMIC_DISPATCH(classify)(row, setting, kinds, stride);
+  SONDE_DISPATCH(classify)(row, setting, kinds, stride);
 }
 
 void appraise_row(const Row& row, const Setting& setting, float* worths, std::size_t stride) {
-  HWY_DYNAMIC_DISPATCH(appraise)(row, setting, worths, stride);
+  SONDE_DISPATCH(appraise)(row, setting, worths, stride);
 }
 
 void age_row(const Row& row, const Setting& setting, float* ages) {
-  HWY_DYNAMIC_DISPATCH(age)(row, setting, ages);
+  SONDE_DISPATCH(age)(row, setting, ages);
 }
 
 }  // namespace sonde::mesh::causes

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "base/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "mesh/causes/scan.cpp"
 #include <hwy/foreach_target.h>
@@ -63,21 +65,17 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sonde::mesh::causes {
 
-HWY_EXPORT(above_one);
-HWY_EXPORT(above_each);
-HWY_EXPORT(largest);
-
 std::size_t find_above(const float* values, std::size_t count, float bar, std::uint32_t* found) {
-  return HWY_DYNAMIC_DISPATCH(above_one)(values, count, bar, found);
+  return SONDE_DISPATCH(above_one)(values, count, bar, found);
 }
 
 std::size_t find_above(const float* values, std::size_t count, const float* bars,
                        std::uint32_t* found) {
-  return HWY_DYNAMIC_DISPATCH(above_each)(values, count, bars, found);
+  return SONDE_DISPATCH(above_each)(values, count, bars, found);
 }
 
 std::size_t find_largest(const float* values, std::size_t count) {
-  return HWY_DYNAMIC_DISPATCH(largest)(values, count);
+  return SONDE_DISPATCH(largest)(values, count);
 }
 
 }  // namespace sonde::mesh::causes
