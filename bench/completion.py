@@ -30,6 +30,7 @@ class Problem:
 class Solved:
     seconds: float
     objective: float
+    rank: int = 0
 
 
 def sample_round(trace: str, number: int, count: int) -> Problem:
@@ -55,7 +56,13 @@ def sonde(problem: Problem, loss: str = "squared", norm: str = "trace", toleranc
     """The least processor time of several cold solves, on one thread."""
     words = run(BUILD / "bench" / "solver", loss, norm, PENALTY, tolerance, repeats,
                 stdin=problem.text()).split()
-    return Solved(float(words[0]), float(words[1]))
+    return Solved(float(words[0]), float(words[1]), int(words[4]))
+
+
+def sufficient_tolerance(problem: Problem, optimum: float) -> float:
+    """Like its peer, Sonde gets the loosest setting that comes within 0.1% of the optimum."""
+    return next(tolerance for tolerance in [0.05, 0.03, 0.02, 0.01, 0.005, 0.001]
+                if sonde(problem, tolerance=tolerance, repeats=1).objective < 1.001 * optimum)
 
 
 def soft_impute(problem: Problem, optimum: float, rank: int) -> Solved:

@@ -6,6 +6,7 @@ of the machine. The agent's figure includes its talk with the server, as the exp
 The target is the server's own listener.
 """
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 from harness import SONDE, Word, build, print_table
@@ -14,7 +15,15 @@ from monitor_rig import Server, cpu_seconds, free_port, megabytes, running
 ROUND = 5
 
 
-def compare(folder: Path, kind: str, rate: int) -> list[Word]:
+@dataclass
+class Cost:
+    seconds: float
+    peer_seconds: float
+    megabytes: float
+    peer_megabytes: float
+
+
+def cost_per_probe(folder: Path, kind: str, rate: int) -> Cost:
     port, exporter = free_port(), f"127.0.0.1:{free_port()}"
     address = f"127.0.0.1:{port}" if kind == "tcp" else f"http://127.0.0.1:{port}/-/healthy"
     (folder / "modules.yml").write_text(f"modules: {{only: {{prober: {kind}}}}}")
@@ -37,17 +46,19 @@ def compare(folder: Path, kind: str, rate: int) -> list[Word]:
         ours, theirs, probes = (after - first for after, first in zip(reading(), before))
         if probes < 0.98 * 4 * rate * ROUND:
             raise RuntimeError("some probes did not succeed")
-        return [kind, rate, f"{1e6 * ours / probes:.0f}", f"{1e6 * theirs / probes:.0f}",
-                f"{ours / theirs:.2f}", f"{megabytes(agent):.0f}", f"{megabytes(peer):.0f}"]
+        return Cost(ours / probes, theirs / probes, megabytes(agent), megabytes(peer))
 
 
 def main() -> None:
     build()
-    rows = []
+    rows: list[list[Word]] = []
     for kind in ("tcp", "http"):
         for rate in (10, 200):
             with tempfile.TemporaryDirectory() as folder:
-                rows.append(compare(Path(folder), kind, rate))
+                cost = cost_per_probe(Path(folder), kind, rate)
+            rows.append([kind, rate, f"{1e6 * cost.seconds:.0f}", f"{1e6 * cost.peer_seconds:.0f}",
+                         f"{cost.seconds / cost.peer_seconds:.2f}", f"{cost.megabytes:.0f}",
+                         f"{cost.peer_megabytes:.0f}"])
     print_table(["Probe", "Per second", "Agent, µs", "Exporter, µs", "Ratio", "Agent, MB",
                  "Exporter, MB"], rows)
 

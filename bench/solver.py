@@ -2,7 +2,7 @@
 """The solver beside softImpute and CSDP, and each of the paper's methods beside one CSDP solve."""
 import json
 
-from completion import csdp, paper_problem, sample_round, soft_impute, sonde
+from completion import csdp, paper_problem, sample_round, soft_impute, sonde, sufficient_tolerance
 from harness import DATA, SONDE, build, print_table, run
 
 
@@ -11,9 +11,7 @@ def against_soft_impute() -> None:
     for problem, rank in [(paper_problem(), 24), (sample_round("planetlab", 5, 48000), 104)]:
         optimum = sonde(problem, tolerance=1e-4, repeats=1).objective
         peer = soft_impute(problem, optimum, rank)
-        # Like its peer, Sonde gets the loosest setting that comes within 0.1% of the optimum.
-        enough = next(tolerance for tolerance in [0.05, 0.03, 0.02, 0.01, 0.005, 0.001]
-                      if sonde(problem, tolerance=tolerance, repeats=1).objective < 1.001 * optimum)
+        enough = sufficient_tolerance(problem, optimum)
         for name, tolerance in [("within 0.1%", enough), ("proved within 0.1%", 1e-3)]:
             ours = sonde(problem, tolerance=tolerance)
             rows.append([f"{problem.rows}×{problem.columns}, {len(problem.entries):,}", name,
