@@ -1,5 +1,6 @@
 """The scenarios of scripts/check-kubernetes, which starts this in namespaces of its own."""
 import json
+import os
 import re
 import shutil
 import signal
@@ -11,8 +12,8 @@ import urllib.request
 from pathlib import Path
 from typing import Any
 
-from control_plane import ControlPlane, run, wait_for
-from kubelets import Kubelets, Pod, replace_file
+from control_plane import URL, ControlPlane, run, wait_for
+from kubelets import NAMESPACE, Kubelets, Pod, replace_file
 
 ROOT = Path(__file__).resolve().parents[2]
 SONDE = ROOT / "build" / "sonde"
@@ -24,7 +25,7 @@ class Server:
     """A client of one of Sonde's services."""
 
     def __init__(self, plane: ControlPlane, service: str) -> None:
-        found = plane.call("GET", f"/api/v1/namespaces/sonde/services/{service}")
+        found = plane.call("GET", f"{NAMESPACE}/services/{service}")
         self.url = f"https://{found['spec']['clusterIP']}:9470"
         self._token = (plane.folder / "creds/read.token").read_text().strip()
         self._tls = ssl.create_default_context(cafile=plane.folder / "creds/server.crt")
@@ -228,6 +229,38 @@ class Check:
         wait_for("3 x 4 good pairs", lambda: Server(self.plane, "sonde-zone-a").works(12))
         wait_for("2 x 4 good pairs", lambda: Server(self.plane, "sonde-zone-b").works(8))
 
+    def a_thousand_nodes_are_listed(self) -> None:
+        pod = self.agent_on("n1").manifest
+        self.kubectl("delete", "deployments,daemonsets", "--all", "--cascade=foreground")
+        for name in ["kube-scheduler", "kube-controller-manager"]:
+            self.plane.processes[name].kill()
+        # Most of a real node's size is its list of images, which a kubelet cuts at 50.
+        images = [{"names": [f"images.test/team/app{at}@sha256:{at:064}",
+                             f"images.test/team/app{at}:1.0"], "sizeBytes": 1} for at in range(50)]
+        for at in range(995):
+            self.plane.call("POST", "/api/v1/nodes", {
+                "metadata": {"name": f"m{at}", "labels": {"kubernetes.io/os": "linux"}},
+                "status": {"images": images}})
+            self.plane.call("POST", f"{NAMESPACE}/pods", {
+                "metadata": {"name": f"m{at}", "labels": pod["metadata"]["labels"]},
+                "spec": {**pod["spec"], "nodeName": f"m{at}"}})
+            self.plane.call("PATCH", f"{NAMESPACE}/pods/m{at}/status", {
+                "status": {"phase": "Running", "podIP": f"10.89.{at // 250}.{1 + at % 250}"}})
+        account = self.folder / "account"
+        replace_file(account / "token", self.plane.token("sonde-server", [], None).encode())
+        replace_file(account / "ca.crt", self.plane.certificate.read_bytes())
+        replace_file(account / "namespace", b"sonde")
+        meshes = (ROOT / "deploy/kubernetes/base/sonde.yml").read_text().split("meshes:")[1]
+        (account / "sonde.yml").write_text(
+            f"kubernetes: {{api_server: '{URL}', account_dir: .}}\nmeshes:{meshes}")
+        before = os.times()
+        mesh, = json.loads(run(SONDE, "check", account / "sonde.yml", "--json"))["meshes"]
+        seconds = sum(os.times()[2:4]) - sum(before[2:4])
+        assert (mesh["sources"], mesh["targets"]) == (1000, 995), mesh
+        size = len(self.plane.text("GET", "/api/v1/nodes")) * 2
+        size += len(self.plane.text("GET", f"{NAMESPACE}/pods"))
+        print(f"One refresh reads {size / 1e6:.0f} MB, in {seconds:.2f} s of Sonde's CPU")
+
 
 def main() -> None:
     folder = Path(tempfile.mkdtemp(prefix="sonde-kubernetes-"))
@@ -244,7 +277,8 @@ def main() -> None:
                  check.an_outage_of_the_api_server_silences_nobody,
                  check.an_outage_of_etcd_silences_nobody,
                  check.a_new_server_pod_takes_up_the_history,
-                 check.two_servers_split_the_mesh_by_zone]:
+                 check.two_servers_split_the_mesh_by_zone,
+                 check.a_thousand_nodes_are_listed]:
         start = time.monotonic()
         step()
         print(f"ok: {step.__name__.replace('_', ' ')} ({time.monotonic() - start:.0f} s)")

@@ -153,8 +153,8 @@ class Kubelets:
 
     def _make_volume(self, pod: Pod, volume: Any) -> Path:
         claim = volume.get("persistentVolumeClaim")
-        folder: Path = self.plane.folder / claim["claimName"] if claim else pod.folder / volume[
-            "name"]
+        folder = Path(self.plane.folder / claim["claimName"] if claim else
+                      pod.folder / volume["name"])
         folder.mkdir(parents=True, exist_ok=True)
         for source in volume.get("projected", {}).get("sources", []):
             (kind, detail), = source.items()
