@@ -23,11 +23,17 @@ constexpr double kMostLoss = 0.5;
 constexpr double kMostRounds = 6;
 /// The log of the ways in which a few bad rounds can lie among those remembered.
 constexpr double kScatterCost = 4;
+/// What a lone success takes from the proof against a pair. It pays for the many more ways in which
+/// chance can line up failures that have gaps.
+constexpr double kGapCost = 3;
 
 constexpr std::uint32_t end_of(Pair pair, Side side) {
   return side == kSources ? pair.source : pair.target;
 }
 constexpr Side other(Side side) { return side == kSources ? kTargets : kSources; }
+
+/// Whether the pair has worked since it failed, and is kept only to see if it alternates.
+bool is_in_gap(const PairRecord& record) { return record.successes > 0 && !record.confirmed; }
 
 }  // namespace
 
@@ -69,7 +75,8 @@ void Evidence::note_conduct(std::span<const Sample> samples) {
       }
     }
     for (const auto& [key, record] : pairs_) {
-      if (!record.confirmed) ++conduct_[side][end_of(pair_of(key), side)].watched_pairs;
+      if (!record.confirmed && !is_in_gap(record))
+        ++conduct_[side][end_of(pair_of(key), side)].watched_pairs;
     }
   }
 }
@@ -98,7 +105,8 @@ void Evidence::weigh(const Round& round, std::span<const Sample> samples) {
   for (const Sample& sample : samples) {
     const double when =
         static_cast<double>(round.number) + std::clamp(sample.at / round.length, 0.0, 0.999);
-    const bool is_watched = pairs_.contains(key_of(sample.pair));
+    const auto known = pairs_.find(key_of(sample.pair));
+    const bool is_watched = known != pairs_.end();
     const bool is_pairs_own = sample.failed() && ends_work(sample.pair);
     if (is_pairs_own || (is_watched && !sample.failed())) pair_news_[key_of(sample.pair)] = sample;
     ++(sample.failed() ? round_tally_.failures : round_tally_.successes);
@@ -106,7 +114,7 @@ void Evidence::weigh(const Round& round, std::span<const Sample> samples) {
       Record& record = records_[side][end_of(sample.pair, side)];
       record.last_round = round.number;
       if (sample.failed()) {
-        note_failure(side, sample, when, is_watched && is_pairs_own);
+        note_failure(side, sample, when, is_watched && is_pairs_own && !is_in_gap(known->second));
       } else {
         note_success(record, when);
       }
@@ -195,16 +203,20 @@ void Evidence::end_round_for_pairs() {
 
   for (const auto& [key, sample] : pair_news_) {
     PairRecord& record = pairs_[key];
+    // An end that alternates makes its pairs do so too.
+    const bool ends_got_through = conduct_[kSources][sample.pair.source].succeeded &&
+                                  conduct_[kTargets][sample.pair.target].succeeded;
+    if (sample.failed() && is_in_gap(record) && !ends_got_through) record = {};
     record.last_round = round_.number;
     if (sample.failed()) {
       if (record.rounds++ == 0 && !record.confirmed) record.since = round_.start + sample.at;
       record.proof += proof;
       record.reason = sample.reason;
-      record.successes = 0;
-    } else if (record.confirmed) {
-      ++record.successes;
+      if (std::exchange(record.successes, 0) > 0) ++record.relapses;
     } else {
-      pairs_.erase(key);
+      record.proof -= kGapCost;
+      const bool is_cleared = ++record.successes > 1 || record.proof <= 0;
+      if (is_cleared && !record.confirmed) pairs_.erase(key);
     }
   }
 }

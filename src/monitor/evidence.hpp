@@ -70,8 +70,9 @@ struct Record {
 
 /// A pair that fails although both its ends work.
 struct PairRecord {
-  std::uint32_t rounds = 0;     ///< of failure, with no success between
-  std::uint32_t successes = 0;  ///< rounds since; kept only while it is confirmed
+  std::uint32_t rounds = 0;     ///< of failure; until it is confirmed, never two successes apart
+  std::uint32_t successes = 0;  ///< rounds since
+  std::uint32_t relapses = 0;   ///< failures that followed a success
   double proof = 0;
   double since = 0;
   std::uint64_t last_round = 0;

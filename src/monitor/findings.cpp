@@ -223,7 +223,8 @@ void Findings::judge_pairs(const Situation& mesh, Found& found) {
                     .since = record.since,
                     .in_maintenance =
                         mesh.resting[kSources][pair.source] || mesh.resting[kTargets][pair.target],
-                    .stale = mesh.is_stale(record.last_round + 1)};
+                    .stale = mesh.is_stale(record.last_round + 1),
+                    .flapping = record.relapses >= 2};
     if (record.successes >= kGoodRoundsForPair) {
       confirmed_.erase(finding.part);
       evidence_.pairs().erase(entry);
@@ -231,9 +232,9 @@ void Findings::judge_pairs(const Situation& mesh, Found& found) {
     }
     settle(finding, proof >= 1);
     record.confirmed = finding.confirmed;
-    finding.summary =
-        fmt::format("{} cannot reach {}, although both work with others; {}", finding.part.source,
-                    finding.part.target, name_of(record.reason).phrase);
+    finding.summary = fmt::format("{} {}cannot reach {}, although both work with others; {}",
+                                  finding.part.source, finding.flapping ? "often " : "",
+                                  finding.part.target, name_of(record.reason).phrase);
     found.push_back(std::move(finding));
   }
 }
@@ -298,7 +299,8 @@ std::vector<Pair> Findings::wanted_probes(const Situation& mesh, std::size_t slo
     const Pair pair = pair_of(key);
     const bool is_explained = evidence_.records(kSources)[pair.source].confirmed ||
                               evidence_.records(kTargets)[pair.target].confirmed;
-    if (has_turn(key) && mesh.planned[pair.source] && !is_explained) {
+    const bool was_lone_loss = record.rounds == 1 && record.successes > 0 && !record.confirmed;
+    if (has_turn(key) && mesh.planned[pair.source] && !is_explained && !was_lone_loss) {
       pairs.emplace_back(record.confirmed ? 1 : record.rounds, key);
     }
   }

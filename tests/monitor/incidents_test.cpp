@@ -77,6 +77,19 @@ TEST(Incidents, ALastingPairFailureIsOneIncident) {
   }
 }
 
+TEST(Incidents, APairThatAlternatesIsOneFlappingIncident) {
+  for (const int size : {5, 20}) {
+    Simulation world(grid(size, size));
+    world.fails = [](const SimulatedProbe& probe) {
+      return probe.source == "s1" && probe.target == "t0" && static_cast<int>(probe.time) % 2 == 0;
+    };
+    world.run(60);
+    ASSERT_THAT(world.pages(), ElementsAre("pair s1 -> t0")) << size;
+    EXPECT_THAT(world.resolved, IsEmpty());
+    EXPECT_TRUE(world.mesh().incidents().at(0).flapping);
+  }
+}
+
 TEST(Incidents, ATargetThatManySourcesCannotReachIsOneIncident) {
   const auto fails = [](const SimulatedProbe& probe) {
     return probe.target == "t0" && number_in(probe.source) < 8;
