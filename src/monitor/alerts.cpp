@@ -18,6 +18,7 @@ using net::Json;
 /// incident does, so a dead server is noticed before it could pass for a recovery.
 constexpr double kHeartbeatLife = 4 * 60;
 constexpr double kIncidentLife = 6 * 3600;
+constexpr double kHeartbeatPause = 60;
 constexpr double kLongestPause = 30;
 constexpr std::size_t kMaxLetters = 10'000;
 constexpr std::size_t kAlertsAtOnce = 64;
@@ -66,18 +67,19 @@ Alerter::Alerter(net::Loop& loop, Monitor& monitor, const Config& config)
 
 void Alerter::configure(const Config& config) {
   std::set<std::string> listed;
-  const auto add = [&](const std::string& url, bool is_alertmanager) {
+  const auto add = [&](const std::string& url, Wants wants) {
     const auto [entry, is_new] = receivers_.try_emplace(*listed.insert(sha256(url)).first, loop_);
     if (!is_new) return;
     Receiver& receiver = entry->second;
     receiver.url = url;
-    receiver.is_alertmanager = is_alertmanager;
+    receiver.wants = wants;
     receiver.health.receiver = net::parse_url(url)->server.text();
     receiver.timer.after(0, [this, &receiver] { send(receiver); });
   };
   for (const std::string& url : config.alertmanagers)
-    add(net::join_url(url, "/api/v2/alerts"), true);
-  for (const std::string& url : config.webhooks) add(url, false);
+    add(net::join_url(url, "/api/v2/alerts"), Wants::kAlerts);
+  for (const std::string& url : config.webhooks) add(url, Wants::kNews);
+  for (const std::string& url : config.heartbeats) add(url, Wants::kHeartbeat);
   for (const auto& [key, receiver] : receivers_) {
     if (listed.contains(key)) continue;
     for (const Letter& letter : receiver.letters) forget(letter.id);
@@ -92,6 +94,7 @@ void Alerter::forget(std::int64_t letter) {
 void Alerter::announce(const Incident& incident) {
   const std::string body = incident_json(incident);
   for (auto& [key, receiver] : receivers_) {
+    if (receiver.wants == Wants::kHeartbeat) continue;
     if (receiver.letters.size() >= kMaxLetters) {
       if (receiver.health.dropped++ == 0)
         net::log("news for {} is being dropped", receiver.health.receiver);
@@ -123,9 +126,11 @@ std::string Alerter::reminder() const {
 
 void Alerter::send(Receiver& receiver) {
   const std::size_t count =
-      std::min(receiver.letters.size(), receiver.is_alertmanager ? kAlertsAtOnce : 1);
+      std::min(receiver.letters.size(), receiver.wants == Wants::kAlerts ? kAlertsAtOnce : 1);
   net::HttpRequest request{.url = receiver.url, .max_body = 1U << 16U};
-  if (!receiver.is_alertmanager) {
+  if (receiver.wants == Wants::kHeartbeat) {
+    request.json = net::dump_json(Json::object({{"heartbeat", json_time(net::wall_now())}}));
+  } else if (receiver.wants == Wants::kNews) {
     if (count == 0) return;
     request.json = receiver.letters.front().body;
   } else if (count == 0) {
@@ -161,7 +166,8 @@ void Alerter::conclude(Receiver& receiver, std::size_t letters, const net::HttpR
     for (; letters > 0; --letters, receiver.letters.pop_front())
       forget(receiver.letters.front().id);
     receiver.backoff = 0;
-    if (receiver.letters.empty()) pause = pace;
+    if (receiver.letters.empty())
+      pause = receiver.wants == Wants::kHeartbeat ? kHeartbeatPause : pace;
   } else {
     pause = receiver.backoff = std::clamp(2 * receiver.backoff, 0.25, pace);
   }

@@ -12,7 +12,7 @@ namespace sonde::monitor {
 
 /// Tells Alertmanagers and webhooks of incidents that are confirmed or resolved. News waits in the
 /// store, in order, until its receiver has taken it. Alertmanager forgets, so it is also reminded
-/// of every confirmed incident, along with a heartbeat.
+/// of every confirmed incident, along with a heartbeat, which other URLs may be sent alone.
 class Alerter {
  public:
   struct Health {
@@ -35,11 +35,12 @@ class Alerter {
     std::int64_t id;
     std::string body;
   };
+  enum class Wants { kAlerts, kNews, kHeartbeat };
   struct Receiver {
     explicit Receiver(net::Loop& loop) : timer(loop) {}
 
     std::string url;
-    bool is_alertmanager = false;
+    Wants wants = Wants::kNews;
     std::deque<Letter> letters;
     double backoff = 0;
     Health health;

@@ -125,7 +125,7 @@ std::string read_url(const Setting& setting) {
 Config read_config(const std::string& path) {
   const Setting file = Setting::load(path);
   file.allow({"listen", "tls", "tokens", "data_dir", "retention", "alertmanagers", "webhooks",
-              "commands", "kubernetes", "meshes"});
+              "heartbeats", "commands", "kubernetes", "meshes"});
   Config config;
   read_listener(file, config);
   if (const Setting cluster = file["kubernetes"]) config.cluster = read_cluster(cluster, config);
@@ -139,6 +139,7 @@ Config read_config(const std::string& path) {
   for (const Setting& url : file["alertmanagers"].items())
     config.alertmanagers.push_back(read_url(url));
   for (const Setting& url : file["webhooks"].items()) config.webhooks.push_back(read_url(url));
+  for (const Setting& url : file["heartbeats"].items()) config.heartbeats.push_back(read_url(url));
   config.commands = read_commands(file["commands"]);
   for (const Setting& item : file.required("meshes").items()) {
     MeshConfig mesh = read_mesh(item, config);

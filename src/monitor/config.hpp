@@ -127,6 +127,7 @@ struct Config {
   Retention retention{};
   std::vector<std::string> alertmanagers{};
   std::vector<std::string> webhooks{};
+  std::vector<std::string> heartbeats{};
   probe::Commands commands{};
   std::vector<MeshConfig> meshes{};
 };

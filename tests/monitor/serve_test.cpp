@@ -194,6 +194,7 @@ TEST(Serve, ReloadKeepsStateAndKeepsTheOldConfigurationIfTheNewIsBad) {
 TEST(Alerts, FirePersistAndResolveOnceThroughRestartsOfSondeAndAlertmanager) {
   Site site;
   const WebServer pager;
+  const WebServer watchdog;
   std::atomic<int> refusals = 2;
   const WebServer hook(
       [&](const net::Request&) { return net::Response{refusals-- > 0 ? 500 : 200}; });
@@ -220,7 +221,8 @@ TEST(Alerts, FirePersistAndResolveOnceThroughRestartsOfSondeAndAlertmanager) {
     return statuses;
   };
   LiveServer server(fmt::format(
-      "alertmanagers: 'http://{}'\nwebhooks: '{}'\n{}", address, hook.url(),
+      "alertmanagers: 'http://{}'\nwebhooks: '{}'\nheartbeats: '{}'\n{}", address, hook.url(),
+      watchdog.url(),
       web_mesh("{name: a, via: local}, {name: b, via: local}", web_targets(site.web, 3))));
   ASSERT_TRUE(eventually([&] { return holds("SondeHeartbeat"); }));
   site.is_down = true;
@@ -240,6 +242,9 @@ TEST(Alerts, FirePersistAndResolveOnceThroughRestartsOfSondeAndAlertmanager) {
   ASSERT_EQ(news.size(), 4);
   EXPECT_EQ(net::parse_json(news[2].body)["id"], net::parse_json(news[3].body)["id"]);
   EXPECT_EQ(net::parse_json(news[3].body)["state"], "resolved");
+  EXPECT_GE(watchdog.requests().size(), 2);  // one at each start
+  for (const net::Request& beat : watchdog.requests())
+    EXPECT_THAT(beat.body, testing::StartsWith(R"({"heartbeat":"2)"));
 }
 
 TEST(Durability, AfterKillsEveryAcknowledgedResultIsThereOnce) {
