@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "io/numbers.hpp"
 #include "io/text.hpp"
 #include "io/times.hpp"
 #include "monitor/clock.hpp"
@@ -24,14 +23,6 @@ double time_parameter(const Request& request, const std::string& name, double fa
   const auto time = io::parse_date(request.parameter(name), absl::UTCTimeZone()).day_first;
   if (!time) refuse("\"{}\" must be a time, such as 2030-01-31T22:00:00Z", name);
   return *time;
-}
-
-std::uint64_t count_parameter(const Request& request, const std::string& name,
-                              std::uint64_t fallback) {
-  if (request.parameter(name).empty()) return fallback;
-  const double number = io::parse_plain_number(request.parameter(name)).value_or(-1);
-  if (number >= 0 && number < 0x1p53) return static_cast<std::uint64_t>(number);
-  refuse("\"{}\" must be a whole number", name);
 }
 
 }  // namespace
@@ -168,9 +159,9 @@ net::Response Api::verdicts(const Request& request) const {
   const Mesh& mesh = mesh_of(request);
   parts_.monitor.commit();
   parts_.monitor.store().flush(0.2);  // the round that has just closed may be on its way to disk
-  const auto json = verdicts_json(parts_.monitor.history(), mesh.config().name,
-                                  count_parameter(request, "round", mesh.round().number - 1),
-                                  count_parameter(request, "first_row", 0));
+  const auto json =
+      verdicts_json(parts_.monitor.history(), mesh.config().name,
+                    request.count("round", mesh.round().number - 1), request.count("first_row"));
   return json ? net::Response{200, *json}
               : error_response(404, "the history has no verdicts for that round");
 }

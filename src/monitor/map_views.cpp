@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <map>
 
-#include "base/errors.hpp"
-#include "io/numbers.hpp"
 #include "monitor/json_time.hpp"
 #include "web/heat_map.hpp"
 
@@ -20,14 +18,6 @@ constexpr std::size_t kMostBlocks = 400;  // a side
 constexpr std::size_t kMostPictures = 16;
 constexpr std::size_t kMostCellsKept = 200'000'000;
 constexpr std::string_view kByLabel = "label:";
-
-/// 0 if it is absent.
-std::size_t count_in(const net::Request& request, const std::string& name) {
-  if (request.parameter(name).empty()) return 0;
-  const double number = io::parse_plain_number(request.parameter(name)).value_or(-1);
-  if (number >= 0 && number < 0x1p53) return static_cast<std::size_t>(number);
-  refuse("\"{}\" must be a whole number", name);
-}
 
 web::Grid grid_of(const StoredRound& stored) {
   web::Grid grid(stored.endpoints.sources.size(), stored.endpoints.targets.size());
@@ -60,11 +50,10 @@ struct Axis {
       : endpoints(all), found(std::move(order)) {
     const std::string search = request.parameter(side);
     std::erase_if(found, [&](std::uint32_t at) { return !matches(all[at], search); });
-    const std::size_t wanted = count_in(request, side + "_count");
+    const std::size_t wanted = request.count(side + "_count");
     count = wanted == 0 ? found.size() : std::min(wanted, found.size());
-    first = std::min(count_in(request, side + "_first"), found.size() - count);
-    const auto blocks =
-        std::clamp<std::size_t>(count_in(request, side + "_blocks"), 1, kMostBlocks);
+    first = std::min(request.count(side + "_first"), found.size() - count);
+    const auto blocks = std::clamp<std::size_t>(request.count(side + "_blocks"), 1, kMostBlocks);
     step = std::max<std::size_t>((count + blocks - 1) / blocks, 1);
   }
 
@@ -158,8 +147,8 @@ net::Response MapViews::window(const net::Request& request, const std::string& m
   // Just after a restart, the last round in the history is the one that is running.
   const std::uint64_t last =
       latest ? latest->round.number : std::max<std::uint64_t>(history().last_round(mesh), 1) - 1;
-  std::uint64_t round = count_in(request, "round");
-  if (const auto time = static_cast<double>(count_in(request, "time_ms")) / 1000; time > 0) {
+  std::uint64_t round = request.count("round");
+  if (const auto time = static_cast<double>(request.count("time_ms")) / 1000; time > 0) {
     round = std::clamp<std::uint64_t>(history().round_at(mesh, time), 1, std::max(last, 1UL));
   }
   Json json = {{"first_round", history().first_round(mesh)}, {"last_round", last}};

@@ -279,8 +279,10 @@ std::vector<Cell> Mesh::summarise(Moment now) {
       summary_.pairs.add(row[target]);
       summary_.sources[source].add(row[target]);
       summary_.targets[target].add(row[target]);
-      if (row[target] != Cell::kNoPair && ages[target] != Diagnosis::kNever &&
-          ages[target] > summary_.oldest_pair) {
+      if (row[target] == Cell::kNoPair) continue;
+      if (ages[target] == Diagnosis::kNever) {
+        ++summary_.never_probed;
+      } else if (ages[target] > summary_.oldest_pair) {
         summary_.oldest_pair = ages[target];
       }
     }

@@ -66,6 +66,7 @@ struct Summary {
   std::vector<Counts> sources;
   std::vector<Counts> targets;
   std::optional<std::size_t> oldest_pair;  ///< in rounds, of those ever probed
+  std::size_t never_probed = 0;
 };
 
 /// Runs one mesh's rounds. It has no clock and no socket: the caller says what time it is, fetches

@@ -1,18 +1,15 @@
 #include "monitor/page.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "io/text.hpp"
-#include "monitor/json_time.hpp"
+#include "monitor/json_parts.hpp"
 #include "net/log.hpp"
 #include "sonde/error.hpp"
 #include "web/assets.hpp"
 
 namespace sonde::monitor {
 namespace {
-
-using net::Json;
 
 constexpr std::size_t kMostWaiting = 64;
 constexpr std::size_t kOpenShown = 200;
@@ -31,13 +28,6 @@ auto urgency(const Incident& incident) {
   return std::tuple(incident.suppressed, incident.state != State::kConfirmed,
                     incident.kind != Kind::kMesh, incident.kind != Kind::kGroup,
                     incident.kind == Kind::kPair, -incident.since);
-}
-
-Json counts_json(const Counts& counts) {
-  return {{"ok", counts[Cell::kOk]},
-          {"fail", counts[Cell::kFailed]},
-          {"unknown", counts[Cell::kUnknown]},
-          {"maintenance", counts[Cell::kMaintenance]}};
 }
 
 /// The last round's verdicts on the source or the target at fault; null for other incidents.
@@ -63,24 +53,6 @@ Json incident_list(const Monitor& monitor, std::span<const Incident> incidents, 
     json["verdicts"] = verdicts_of(monitor, incident);
   }
   return list;
-}
-
-/// The latest first.
-Json probes_of(const Mesh& mesh, std::uint32_t Pair::* end, std::uint32_t index) {
-  Json probes = Json::array();
-  for (const Mesh::PastRound& past : std::views::reverse(mesh.recent())) {
-    for (const Sample& sample : std::views::reverse(past.samples)) {
-      if (sample.pair.*end != index) continue;
-      probes.push_back({{"time", json_time(past.round.start + sample.at)},
-                        {"source", mesh.roster().source_name(sample.pair.source)},
-                        {"target", mesh.roster().target_name(sample.pair.target)},
-                        {"status", probe::status_word(sample.reason)},
-                        {"reason", name_of(sample.reason).word},
-                        {"latency", sample.latency < 0 ? Json() : Json(sample.latency)}});
-      if (probes.size() == kProbesShown) return probes;
-    }
-  }
-  return probes;
 }
 
 }  // namespace
@@ -119,12 +91,13 @@ net::Response Page::endpoint(const Mesh& mesh, const net::Request& request, Mome
 
   const auto at = static_cast<std::uint32_t>(found - side.begin());
   const Counts& counts = (is_source ? mesh.summary().sources : mesh.summary().targets).at(at);
+  const auto is_its = [&](Pair pair) { return (is_source ? pair.source : pair.target) == at; };
   return {200, net::dump_json(
                    {{"labels", found->labels},
                     {"silent", is_source && mesh.is_absent(at, now)},
                     {"problem", is_source ? mesh.presence(at).error() : mesh.last_failure(at)},
                     {"verdicts", counts_json(counts)},
-                    {"probes", probes_of(mesh, is_source ? &Pair::source : &Pair::target, at)}})};
+                    {"probes", probes_json(mesh, kProbesShown, is_its)}})};
 }
 
 void Page::map(const Mesh& mesh, const net::Request& request, const net::Reply& reply) {

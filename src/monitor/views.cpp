@@ -1,15 +1,11 @@
 #include "monitor/views.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <ranges>
 
-#include "monitor/json_time.hpp"
+#include "monitor/json_parts.hpp"
 
 namespace sonde::monitor {
 namespace {
-
-using net::Json;
 
 constexpr std::array<std::string_view, 5> kCellNames = {"none", "unknown", "ok", "fail",
                                                         "maintenance"};
@@ -21,16 +17,6 @@ constexpr std::size_t kRoundsShown = 10'000;
 constexpr std::size_t kCellsShown = 1'000'000;
 
 std::string line(const Json& json) { return net::dump_json(json) + '\n'; }
-
-Json rounded(double number) { return std::round(number * 1e6) / 1e6; }
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-Json counts_json(const Counts& counts) {
-  return {{"ok", counts[Cell::kOk]},
-          {"fail", counts[Cell::kFailed]},
-          {"unknown", counts[Cell::kUnknown]},
-          {"maintenance", counts[Cell::kMaintenance]}};
-}
 
 Json incident_list(const std::vector<Incident>& incidents) {
   Json list = Json::array();
@@ -60,7 +46,8 @@ Json mesh_json(Mesh& mesh, const Discovery& discovery, Moment now) {
             {"start", json_time(summary.round.start)},
             {"probes", summary.probes},
             {"verdicts", counts_json(summary.pairs)},
-            {"oldest_pair_rounds", summary.oldest_pair ? Json(*summary.oldest_pair) : Json()}};
+            {"oldest_pair_rounds", summary.oldest_pair ? Json(*summary.oldest_pair) : Json()},
+            {"never_probed", summary.never_probed}};
   }
   return {{"name", mesh.config().name},
           {"round_seconds", mesh.config().round},
@@ -88,25 +75,6 @@ std::vector<Incident> incidents_of(const Mesh& mesh, Pair pair) {
     return std::ranges::none_of(incident.members, takes_in_pair, &Incident::Member::part);
   });
   return incidents;
-}
-
-/// The latest results that `picks` takes, latest first.
-template <typename Picks>
-Json probes_json(const Mesh& mesh, Picks picks) {
-  Json probes = Json::array();
-  for (const Mesh::PastRound& past : std::views::reverse(mesh.recent())) {
-    for (const Sample& sample : std::views::reverse(past.samples)) {
-      if (!picks(sample.pair)) continue;
-      probes.push_back({{"time", json_time(past.round.start + sample.at)},
-                        {"source", mesh.roster().source_name(sample.pair.source)},
-                        {"target", mesh.roster().target_name(sample.pair.target)},
-                        {"status", probe::status_word(sample.reason)},
-                        {"reason", text_or_null(std::string(name_of(sample.reason).word))},
-                        {"latency", sample.latency < 0 ? Json() : rounded(sample.latency)}});
-      if (probes.size() == kProbesShown) return probes;
-    }
-  }
-  return probes;
 }
 
 }  // namespace
@@ -195,11 +163,11 @@ std::string explanation_json(Mesh& mesh, Pair pair, Moment now) {
        {"target_last_failure", text_or_null(mesh.last_failure(pair.target))},
        {"incidents", incident_list(incidents_of(mesh, pair))},
        {"causes", causes},
-       {"probes", probes_json(mesh, [&](Pair other) { return other == pair; })},
+       {"probes", probes_json(mesh, kProbesShown, [&](Pair other) { return other == pair; })},
        {"source_probes",
-        probes_json(mesh,
+        probes_json(mesh, kProbesShown,
                     [&](Pair other) { return other.source == pair.source && other != pair; })},
-       {"target_probes", probes_json(mesh, [&](Pair other) {
+       {"target_probes", probes_json(mesh, kProbesShown, [&](Pair other) {
           return other.target == pair.target && other != pair;
         })}});
 }

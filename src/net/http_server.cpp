@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "base/errors.hpp"
+#include "io/numbers.hpp"
 #include "net/json_text.hpp"
 #include "net/log.hpp"
 
@@ -70,6 +71,13 @@ std::string Request::parameter(const std::string& name) const {
 }
 
 std::string Request::header(const std::string& name) const { return value_or_empty(headers, name); }
+
+std::uint64_t Request::count(const std::string& name, std::uint64_t fallback) const {
+  if (parameter(name).empty()) return fallback;
+  const double number = io::parse_plain_number(parameter(name)).value_or(-1);
+  if (number >= 0 && number < 0x1p53) return static_cast<std::uint64_t>(number);
+  refuse("\"{}\" must be a whole number", name);
+}
 
 Response error_response(int status, const std::string& message) {
   return {status, fmt::format("{{\"error\":{}}}\n", json_string(message))};

@@ -23,6 +23,8 @@ struct Request {
   /// These give "" for what is absent.
   std::string parameter(const std::string& name) const;
   std::string header(const std::string& name) const;
+  /// A parameter that must be a whole number, if it is given.
+  std::uint64_t count(const std::string& name, std::uint64_t fallback = 0) const;
 };
 
 struct Response {

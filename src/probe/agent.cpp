@@ -24,6 +24,7 @@ std::string make_secret() {
 
 /// Answers every request with 200, for other agents to probe.
 std::unique_ptr<net::HttpServer> start_beacon(net::Loop& loop, const std::string& address) {
+  if (address.empty()) return nullptr;
   const auto place = net::parse_host_port(address);
   if (!place || !place->port || !net::SocketAddress::of(place->host, 0)) {
     refuse("--listen takes an IP address and a port, such as 10.0.0.7:9471");
@@ -170,7 +171,7 @@ void run_agent(const AgentOptions& options, Commands commands) {
   net::Loop loop;
   for (const int signal : {SIGINT, SIGTERM}) loop.on_signal(signal, [&] { loop.stop(); });
   std::string problem = options.once ? "stopped before its results were stored" : "";
-  const auto beacon = options.listen.empty() ? nullptr : start_beacon(loop, options.listen);
+  const auto beacon = start_beacon(loop, options.listen);
   const Agent agent(loop, options, make_prober(loop, std::move(commands)),
                     [&](const std::string& found) {
                       problem = found;

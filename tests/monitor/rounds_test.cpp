@@ -186,5 +186,16 @@ TEST(Rounds, AStalledServerCountsALateRoundAndBlamesNoAgent) {
   EXPECT_THAT(world.pages(), testing::IsEmpty());
 }
 
+TEST(Rounds, PairsThatWereNeverProbedAreCounted) {
+  Simulation world(grid(20, 20, 0.1));
+  std::set<std::pair<std::string, std::string>> probed;
+  for (int round = 0; round < 30; ++round) {
+    world.run(1);
+    for (const SimulatedProbe& probe : world.probes) probed.emplace(probe.source, probe.target);
+    EXPECT_EQ(world.mesh().summary().never_probed, 400 - probed.size());
+  }
+  EXPECT_EQ(probed.size(), 400);
+}
+
 }  // namespace
 }  // namespace sonde::monitor
