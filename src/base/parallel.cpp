@@ -5,6 +5,8 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <array>
+#include <future>
 #include <optional>
 
 namespace sonde {
@@ -20,8 +22,21 @@ void parallel_each(std::size_t count, const std::function<void(std::size_t)>& wo
     if (count == 1) work(0);
     return;
   }
+#ifdef __SANITIZE_THREAD__
+  // ThreadSanitizer cannot see how a stock oneTBB hands work over, and would report each task.
+  constexpr std::size_t kThreads = 4;
+  const auto take_turns = [&](std::size_t first) {
+    for (std::size_t index = first; index < count; index += kThreads) work(index);
+  };
+  std::array<std::future<void>, kThreads> threads;
+  for (std::size_t at = 0; at < kThreads; ++at) {
+    threads.at(at) = std::async(std::launch::async, take_turns, at);
+  }
+  for (std::future<void>& thread : threads) thread.get();
+#else
   // Isolated, or a thread that waits here could take up an unrelated outer task and finish late.
   tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, work); });
+#endif
 }
 
 void parallel_pieces(std::size_t count, std::size_t piece,
