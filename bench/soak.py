@@ -220,6 +220,12 @@ def build_sanitized() -> Path:
     return folder / "sonde"
 
 
+def replay_a_wide_mesh(binary: Path) -> None:
+    """The soak's own mesh is too small for the estimator to use threads."""
+    trace = run(SONDE, "simulate", "mesh", "--sources=400", "--targets=400", "--rounds=3")
+    run(binary, "replay", "-", "--method=causes", stdin=trace)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plain", type=float, default=20, metavar="MINUTES")
@@ -233,6 +239,7 @@ def main() -> None:
     parts = [("plain", SONDE, options.plain)] if options.plain else []
     if options.sanitized:
         parts.append(("TSan", build_sanitized(), options.sanitized))
+        replay_a_wide_mesh(parts[-1][1])
     for part, binary, _ in parts:
         shutil.copy(binary, FOLDER / part)  # so that a build during the soak changes nothing
 

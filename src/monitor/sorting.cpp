@@ -82,7 +82,9 @@ class Sorting {
         open != standing_.open.end() && open->second.incident.state == State::kConfirmed;
     if (causes_.contains(key) || (!was_confirmed && !cause.is_whole)) return;
     if (!cause.is_whole) {
-      if (standing_.position > static_cast<double>(open->second.whole_at + kRoundsToLeave)) return;
+      // A flapping member takes longer to be cleared, and must not page meanwhile.
+      const std::uint64_t rounds = kRoundsToLeave * (open->second.incident.flapping ? 2 : 1);
+      if (standing_.position > static_cast<double>(open->second.whole_at + rounds)) return;
       std::erase_if(cause.members, [&](const Finding* member) {
         return !homes_.contains(member->part) || homes_.at(member->part) != key;
       });
@@ -109,10 +111,12 @@ class Sorting {
     const auto note = [&](const Part& part, const std::string& name,
                           std::set<std::string_view>& side) {
       const Finding* const finding = gather(part, cause.members);
-      if (finding == nullptr || (part.kind == Kind::kSilent) != by_silence) return;
+      if ((part.kind == Kind::kSilent) != by_silence) return;
+      // Even those of a member that is not itself suspected at this moment.
+      gather_pairs(part, finding, cause.members);
+      if (finding == nullptr) return;
       side.insert(name);
       if (finding->confirmed) proven.insert(name);
-      gather_pairs(part, finding, cause.members);
     };
     for (const std::string& name : group.sources) {
       note({Kind::kSource, name, ""}, name, down[0]);

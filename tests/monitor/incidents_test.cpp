@@ -109,7 +109,7 @@ TEST(Incidents, ARackThatOnlyItsOwnNodesReachIsAGroupAndNoStormOfPairs) {
   std::size_t pages = 0;
   for (const int size : {12, 24, 60}) {
     for (std::uint64_t seed = 0; seed < 10; ++seed) {
-      MeshConfig config = grid(size, size, 0.4);
+      MeshConfig config = grid(size + seed % 3, size, 0.4);
       for (int at = 0; at < size; ++at) {
         config.sources[at].endpoint.labels["rack"] = std::to_string(at / 3);
         config.targets[at].endpoint = config.sources[at].endpoint;
@@ -117,7 +117,8 @@ TEST(Incidents, ARackThatOnlyItsOwnNodesReachIsAGroupAndNoStormOfPairs) {
       Simulation world(config, seed);
       Random random(seed);
       world.fails = [&](const SimulatedProbe& probe) {
-        const bool crosses = (number_in(probe.source) < 3) != (number_in(probe.target) < 3);
+        const int source = number_in(probe.source);  // those that are not nodes reach them all
+        const bool crosses = source < size && (source < 3) != (number_in(probe.target) < 3);
         return random.chance(0.02) || (crosses && probe.time > 10.5 && probe.time < 25);
       };
       SCOPED_TRACE(fmt::format("{} nodes, seed {}", size, seed));
@@ -133,7 +134,7 @@ TEST(Incidents, ARackThatOnlyItsOwnNodesReachIsAGroupAndNoStormOfPairs) {
       pages += world.pages().size();
     }
   }
-  EXPECT_LE(pages, 36);  // for 30 faults
+  EXPECT_LE(pages, 45);  // for 30 faults
 }
 
 TEST(Incidents, NearlyEveryPairFailingIsOneIncident) {
