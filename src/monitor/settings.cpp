@@ -2,20 +2,59 @@
 
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <set>
+#include <sstream>
 
 #include "base/errors.hpp"
 #include "io/lines.hpp"
 #include "io/numbers.hpp"
 #include "io/text.hpp"
 #include "io/times.hpp"
+#include "monitor/yaml_mistakes.hpp"
 
 namespace sonde::monitor {
+
+namespace {
+
+/// At a comma outside any brackets, yaml-cpp starts empty documents for ever, and LoadAll keeps
+/// them all. This goes through the text first, and throws when two start at one place.
+class StrayCommaFinder final : public YAML::EventHandler {
+ public:
+  void search(const std::string& text) {
+    std::istringstream stream(text);
+    for (YAML::Parser parser(stream); parser.HandleNextDocument(*this);) {
+    }
+  }
+
+ private:
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+  using Anchor = YAML::anchor_t;
+  using Style = YAML::EmitterStyle::value;
+
+  void OnDocumentStart(Mark mark) override {
+    if (std::exchange(last_start_, mark.pos) != mark.pos) return;
+    throw YAML::ParserException(mark, "a comma or another mark stands outside any value");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(Mark /*mark*/, Anchor /*anchor*/) override {}
+  void OnAlias(Mark /*mark*/, Anchor /*anchor*/) override {}
+  void OnScalar(Mark /*mark*/, Text /*tag*/, Anchor /*anchor*/, Text /*value*/) override {}
+  void OnSequenceStart(Mark /*mark*/, Text /*tag*/, Anchor /*anchor*/, Style /*style*/) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark /*mark*/, Text /*tag*/, Anchor /*anchor*/, Style /*style*/) override {}
+  void OnMapEnd() override {}
+
+  int last_start_ = -1;
+};
+
+}  // namespace
 
 struct Setting::File {
   std::string path;
@@ -38,14 +77,18 @@ Setting::Setting(std::shared_ptr<File> file, std::shared_ptr<const YAML::Node> n
     : file_(std::move(file)), node_(std::move(node)), key_(std::move(key)), line_(line) {}
 
 Setting Setting::load(const std::string& path) {
+  const std::string text = read_text_file(path);
   try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(read_text_file(path));
+    StrayCommaFinder().search(text);
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     const Setting file(std::make_shared<File>(File{path}), nullptr, "", 1);
     if (documents.size() > 1) file.child(documents[1], "").refuse("only one document is read");
     return documents.empty() ? file : file.child(documents[0], "");
   } catch (const YAML::Exception& error) {
-    sonde::refuse("{}:{}: {}", io::input_name(path), error.mark.line + 1, error.msg);
+    const auto [line, cause] =
+        explain_yaml_error(text, {static_cast<std::size_t>(error.mark.line + 1), error.msg});
+    sonde::refuse("{}:{}: {}", io::input_name(path), line, cause);
   }
 }
 
