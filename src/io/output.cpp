@@ -9,10 +9,26 @@
 #include <system_error>
 
 #include "base/errors.hpp"
+#include "io/pieces.hpp"
+#include "io/text.hpp"
 
 namespace sonde::io {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// CSV keeps names as they are, and a terminal would obey the control characters in them.
+void spell_out_controls(fmt::memory_buffer& buffer) {
+  std::string safe;
+  for_each_piece({buffer.data(), buffer.size()}, '\n',
+                 [&](std::string_view line) { safe.append(printable(line)).push_back('\n'); });
+  safe.pop_back();
+  buffer.clear();
+  buffer.append(safe);
+}
+
+}  // namespace
 
 Output::Output(const std::string& path) : path_(path) {
   std::error_code ignored;
@@ -43,6 +59,7 @@ void Output::fail() const {
 }
 
 void Output::flush() {
+  if (::isatty(descriptor_) == 1) spell_out_controls(buffer_);
   for (std::size_t done = 0; done < buffer_.size();) {
     const ssize_t count = ::write(descriptor_, buffer_.data() + done, buffer_.size() - done);
     if (count < 0 && errno != EINTR) fail();
