@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
 """Each reader's time and memory at two sizes, beside awk splitting the same file."""
-import os
+import resource
 import tempfile
 import time
 from pathlib import Path
 from typing import Callable
 
-from harness import BUILD, Word, build, print_table
+from harness import BUILD, Word, build, print_table, run
 
 ROWS = 100_000
 EPOCH = 1_700_000_000
@@ -61,16 +61,20 @@ FORMATS: list[tuple[str, str, str, str, Callable[[int], str]]] = [
 ]
 
 
-def cost(*command: Word) -> tuple[float, float]:
-    """The least processor time of three runs, and the peak memory in MiB."""
-    runs = []
-    for _ in range(3):
-        words = [str(word) for word in command]
-        _, status, usage = os.wait4(os.posix_spawnp(words[0], words, os.environ), 0)
-        if status != 0:
-            raise RuntimeError(f"{words} failed")
-        runs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
-    return min(runs)
+def seconds(*command: Word) -> float:
+    """The processor time of one run."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run(*command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def measure(path: Path, reader: str, separator: str) -> tuple[float, float, float]:
+    """The reader's least time, mawk's, and the MiB that the reader adds at its peak."""
+    ours: list[Word] = [BUILD / "bench" / "read_logs", reader, path]
+    runs = [(seconds(*ours), seconds("mawk", "-F", separator, "{ fields += NF }", path))
+            for _ in range(5)]
+    return min(own for own, _ in runs), min(awk for _, awk in runs), float(run(*ours)) / 2**20
 
 
 def main() -> None:
@@ -83,10 +87,10 @@ def main() -> None:
                 with path.open("w") as file:
                     file.write(header + "\n")
                     file.writelines(row(k) + "\n" for k in range(count))
-                costs.append(cost(BUILD / "bench" / "read_logs", reader, path))
-            awk, _ = cost("mawk", "-F", separator, "{ fields += NF }", path)
-            rows.append([name, *(f"{1000 * seconds:.0f}" for seconds, _ in costs),
-                         *(f"{memory:.0f}" for _, memory in costs), f"{costs[1][0] / awk:.1f}"])
+                costs.append(measure(path, reader, separator))
+            rows.append([name, *(f"{1000 * own:.0f}" for own, _, _ in costs),
+                         *(f"{memory:.1f}" for _, _, memory in costs),
+                         f"{costs[1][0] / costs[1][1]:.1f}"])
     print_table(["Format", "100,000 rows, ms", "A million, ms", "100,000, MiB", "A million, MiB",
                  "Time over mawk's"], rows)
 

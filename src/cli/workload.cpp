@@ -7,6 +7,7 @@
 #include "cli/report_option.hpp"
 #include "cli/series_commands.hpp"
 #include "cli/terminal.hpp"
+#include "io/input.hpp"
 #include "io/output.hpp"
 #include "report/regimes.hpp"
 #include "report/series_csv.hpp"
@@ -35,7 +36,7 @@ struct WorkloadCall {
     options.measure = measure.value_or(forecasts ? Measure::kRunning : Measure::kWorkload);
     const Progress progress("Reading and segmenting");
     const JobLog log = read_jobs(paths, reading);
-    if (log.jobs == 0) refuse("the log has no jobs");
+    if (log.jobs == 0) refuse("{}: the log has no jobs", io::input_name(paths.back()));
     const std::vector<SiteRegimes> sites = find_site_regimes(log, options);
     if (page && !forecasts) page.workload(log, sites, options);
     if (!series_path.empty()) report::write_site_series(series_path, sites, options.measure);

@@ -82,20 +82,28 @@ double TimeColumn::read_number(double number) {
   return static_cast<double>(absl::ToUnixSeconds(absl::FromCivil(local, zone_)));
 }
 
-void TimeColumn::finish(std::vector<double>& times) {
+void TimeColumn::refuse_possible_days() const {
   if (numbers_ == Spelling::TimeNumbers::kDetect && first_serial_line_ > 0) {
     table().refuse_line(first_serial_line_,
                         "the times could count seconds, or days as a spreadsheet does; say which "
                         "with --time-numbers seconds or --time-numbers spreadsheet");
   }
-  TwoWayColumn::finish(times);
+}
+
+void TimeColumn::finish_in_order(std::vector<double>& times) {
+  finish(times);
+  if (saw_dates_) unfold_repeated_hours(times, zone_);
 }
 
 double TimeColumn::read() {
   const std::string_view text = cell();
+  if (const double time = parse_usual_date(text, zone_); !std::isnan(time)) {
+    saw_dates_ = true;
+    return take(time);
+  }
   std::optional<double> number = parse_plain_number(text);
   if (!number) {
-    const DateReadings date = parse_date(text, zone_);
+    const DateReadings date = parse_any_date(text, zone_);
     if (date.day_first || date.month_first) {
       saw_dates_ = true;
       return choose(date.day_first, date.month_first, "a date");

@@ -19,13 +19,16 @@ namespace sonde::io {
 class TwoWayColumn {
  public:
   /// Corrects the values read before the column was settled. Refuses a column that never was.
+  /// `values` may lack those that were read while there were no doubts yet.
   template <typename Values>
   void finish(Values& values) {
     if (!second_way_wins()) return;
     for (const auto& [index, value] : second_readings_) {
-      values[index] = static_cast<typename Values::value_type>(value);
+      values[values.size() - (count_ - index)] = static_cast<typename Values::value_type>(value);
     }
   }
+
+  bool has_had_doubts() const { return !second_readings_.empty(); }
 
  protected:
   enum class Way { kOpen, kFirst, kSecond };
@@ -83,13 +86,19 @@ class TimeColumn : public TwoWayColumn {
   double read();
 
   /// Also refuses a column of numbers that could all be a spreadsheet's dates.
-  void finish(std::vector<double>& times);
+  template <typename Times>
+  void finish(Times& times) {
+    refuse_possible_days();
+    TwoWayColumn::finish(times);
+  }
 
-  /// Whether any cell was a date. A column of bare numbers may be a count and no time at all.
-  bool saw_dates() const { return saw_dates_; }
+  /// As `finish`, for a table whose rows mostly follow the clock. Their order then settles the hour
+  /// that comes twice when clocks go back.
+  void finish_in_order(std::vector<double>& times);
 
  private:
   double read_number(double number);
+  void refuse_possible_days() const;
 
   absl::TimeZone zone_;
   Spelling::TimeNumbers numbers_;

@@ -60,7 +60,6 @@ void LineReader::inspect_start() {
   if (unread_[end] == '\r' && unread_[end + 1] != '\n' && unread_.substr(end, 3) != "\r\r\n") {
     terminator_ = '\r';
   }
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (unread_.starts_with(kByteOrderMark)) unread_.remove_prefix(kByteOrderMark.size());
   inspected_ = true;
 }

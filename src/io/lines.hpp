@@ -29,6 +29,7 @@ class LineReader {
     }
     line = unread_.substr(0, length);
     if (line.ends_with('\r')) line.remove_suffix(1);
+    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());  // `cat a b`
     unread_.remove_prefix(length + 1);
     ++line_number_;
     return true;
@@ -45,6 +46,8 @@ class LineReader {
   [[noreturn]] void refuse_line(std::size_t line, std::string_view problem) const;
 
  private:
+  static constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
   bool refill();
   void inspect_start();
 

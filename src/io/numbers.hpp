@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -8,8 +9,14 @@ namespace sonde::io {
 
 /// A number as programs write it: "12", "-0.5", "1e9", "inf".
 inline std::optional<double> parse_plain_number(std::string_view text) {
-  double value = 0;
   const char* const end = text.data() + text.size();
+  // Most are whole, and those are read several times faster as integers.
+  std::uint64_t whole = 0;
+  const char* at = text.data();
+  for (; at != end && *at >= '0' && *at <= '9'; ++at) whole = 10 * whole + (*at - '0');
+  if (at == end && !text.empty() && text.size() <= 15) return static_cast<double>(whole);
+
+  double value = 0;
   const auto [stop, error] = std::from_chars(end - text.size(), end, value);
   if (error != std::errc() || stop != end) return std::nullopt;
   return value;

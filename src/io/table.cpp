@@ -9,6 +9,7 @@
 
 #include "base/errors.hpp"
 #include "io/numbers.hpp"
+#include "io/pieces.hpp"
 #include "io/text.hpp"
 #include "io/times.hpp"
 
@@ -29,16 +30,19 @@ void split_line(std::string_view line, char separator, Row& row, bool& in_quotes
   } else {
     row.emplace_back();
   }
+  bool may_open = !in_quotes;  // only spaces have come in this cell
   for (std::size_t at = 0; at < line.size() && row.size() <= kMaxColumns; ++at) {
-    std::string& cell = row.back();
     if (in_quotes && line.substr(at, 2) == "\"\"") {
-      cell += line[at++];
-    } else if (line[at] == '"' && (in_quotes || trim(cell).empty())) {
+      row.back() += line[at++];
+    } else if (line[at] == '"' && (in_quotes || may_open)) {
       in_quotes = !in_quotes;
+      may_open = false;
     } else if (line[at] == separator && !in_quotes) {
       row.emplace_back();
+      may_open = true;
     } else {
-      cell += line[at];
+      row.back() += line[at];
+      may_open = may_open && is_space(line[at]);
     }
   }
 }
@@ -76,10 +80,6 @@ bool starts_json(std::string_view line) {
   return line.empty() || line.starts_with('"');
 }
 
-Aliases wanted_names(const ColumnSpec& column) {
-  return column.given.empty() ? column.aliases : Aliases{column.given};
-}
-
 }  // namespace
 
 std::optional<std::size_t> find_column(Cells header, const Aliases& aliases) {
@@ -110,7 +110,7 @@ TableReader::TableReader(LineReader lines, std::vector<ColumnSpec> columns)
     find_named_header(columns);
   }
   for (const ColumnSpec& column : columns) {
-    const auto position = positions_.emplace_back(find_column(header_, wanted_names(column)));
+    const auto position = positions_.emplace_back(find_column(header_, column.names()));
     if (position && std::ranges::count(header_, header_[*position]) > 1) {
       refuse_line(line_number_,
                   fmt::format("two columns are called {}; rename one", quoted(header_[*position])));
@@ -140,7 +140,7 @@ void TableReader::find_named_header(const std::vector<ColumnSpec>& columns) {
       Row row = split_alone(ahead_[index].text, separator);
       const std::vector<std::string_view> cells(row.begin(), row.end());
       const auto has = [&](const ColumnSpec& column) {
-        return find_column(cells, wanted_names(column)).has_value();
+        return find_column(cells, column.names()).has_value();
       };
       const auto lacks = std::ranges::find_if(
           columns, [&](const ColumnSpec& column) { return column.required && !has(column); });
@@ -161,10 +161,9 @@ void TableReader::find_named_header(const std::vector<ColumnSpec>& columns) {
   expect(best_lacks != nullptr, "a row that is no header lacks a column");
   const std::string remedy =
       best_lacks->flag.empty() ? "" : fmt::format("; name it with {}", best_lacks->flag);
-  refuse_line(
-      ahead_[best_index].number,
-      fmt::format("expected a header with a column {}, found {}{}",
-                  quoted(wanted_names(*best_lacks)[0]), quoted(ahead_[best_index].text), remedy));
+  refuse_line(ahead_[best_index].number,
+              fmt::format("expected a header with a column {}, found {}{}",
+                          quoted(best_lacks->names()[0]), quoted(ahead_[best_index].text), remedy));
 }
 
 std::size_t TableReader::choose_separator() {
@@ -200,6 +199,8 @@ void TableReader::find_worded_header() {
   const std::size_t full = width > 2 ? width - 1 : width;
   std::optional<std::size_t> header;
   std::size_t data = 0;
+  bool names_groups =
+      false;  // the header so far has a gap, as "Host,,Load" above the real names has
   for (bool header_is_full = false; data < ahead_.size(); ++data) {
     const Row row = split_alone(ahead_[data].text, separator_);
     const std::size_t filled = filled_cells(row);
@@ -208,7 +209,9 @@ void TableReader::find_worded_header() {
                              ? std::ranges::any_of(row, is_number_or_date)
                              : is_number_or_date(row[0]) || is_number_or_date(row[width - 1]);
     if (is_data) break;
-    if (!header_is_full || width == 1) header = data;
+    const bool is_header = !header_is_full || width == 1 || (names_groups && filled == width);
+    if (is_header) header = data;
+    names_groups = is_header && filled < width && !row[0].empty();
     header_is_full = header_is_full || filled >= full;
   }
   has_header_ = header.has_value();
@@ -236,7 +239,7 @@ std::vector<Row> TableReader::sample() const {
   std::vector<Row> rows;
   for (const Line& line : ahead_) {
     Row row = split_alone(line.text, separator_);
-    if (filled_cells(row) == 0) continue;
+    if (filled_cells(row) == 0 || (has_header_ && row == names_)) continue;
     row.resize(header_.size());
     rows.push_back(std::move(row));
   }
@@ -265,7 +268,6 @@ void TableReader::split_quoted(std::string_view line) {
     }
     split_line(line, separator_, unquoted_, in_quotes);
   }
-  cells_.clear();
   for (const std::string& cell : unquoted_) cells_.push_back(trim(cell));
 }
 
@@ -274,17 +276,12 @@ bool TableReader::next() {
   for (std::string_view line; next_line(line);) {
     line_number_ = current_.number;
     cells_.clear();
-    const char separator = separator_;
-    const char* start = line.data();
-    const char* const end = start + line.size();
-    const char* at = start;
-    for (; at != end && *at != '"'; ++at) {
-      if (*at != separator) continue;
-      cells_.push_back(trim({start, at}));
-      start = at + 1;
+    if (line.find('"') == std::string_view::npos) {
+      for_each_piece(line, separator_,
+                     [&](std::string_view cell) { cells_.emplace_back(trim(cell)); });
+    } else {
+      split_quoted(line);
     }
-    cells_.push_back(trim({start, end}));
-    if (at != end) split_quoted(line);
 
     while (cells_.size() > header_.size() && cells_.back().empty()) cells_.pop_back();
     if (std::ranges::all_of(cells_, &std::string_view::empty)) continue;

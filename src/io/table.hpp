@@ -34,6 +34,8 @@ struct ColumnSpec {
   std::string flag;        ///< the option that names another column, for messages
   std::string given = {};  ///< that option's value; if set, it replaces the aliases
   bool required = true;
+
+  Aliases names() const { return given.empty() ? aliases : Aliases{given}; }
 };
 
 /// Reads a table as people save it: commas, semicolons, tabs or bars; quoted cells; title rows

@@ -27,7 +27,7 @@ void TableReader::find_json_keys(const std::vector<ColumnSpec>& columns) {
   }
   adopt_header(json_->keys.names(), 0);
   for (const ColumnSpec& column : columns) {
-    const Aliases names = column.given.empty() ? column.aliases : Aliases{column.given};
+    const Aliases names = column.names();
     if (!column.required || find_column(header_, names)) continue;
     refuse_line(line_number_,
                 fmt::format("expected a key {}{}{}", quoted(names[0]),
@@ -43,8 +43,10 @@ bool TableReader::next_json() {
   line_number_ = current_.number;
   split_json(line, line_number_);
   cells_.assign(header_.size(), {});
-  for (const auto& [key, text] : json_->fields) {
-    const std::uint32_t column = json_->keys.number(key);
+  for (std::size_t next = 0; const auto& [key, text] : json_->fields) {
+    const bool is_in_order = next < header_.size() && header_[next] == key;
+    const std::size_t column = is_in_order ? next : json_->keys.number(key);
+    next = column + 1;
     if (column < cells_.size()) {
       cells_[column] = trim(text);
     } else if (json_->takes_every_key || column >= kMaxColumns) {

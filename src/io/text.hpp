@@ -6,8 +6,9 @@
 
 namespace sonde::io {
 
+inline bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+
 inline std::string_view trim(std::string_view text) {
-  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r'; };
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
   return text;

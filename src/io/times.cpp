@@ -24,6 +24,23 @@ constexpr std::array<std::string_view, 7> kWeekdays = {
 constexpr std::array<std::pair<std::string_view, double>, 6> kUnits = {
     {{"w", 604800}, {"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}, {"ms", 0.001}}};
 
+bool is_date(int year, int month, int day) {
+  return month <= 12 && day <= 31 && (std::chrono::year(year) / month / day).ok();
+}
+
+long long midnight(int year, int month, int day) {
+  return std::chrono::sys_days(std::chrono::year(year) / month / day).time_since_epoch().count() *
+         86400LL;
+}
+
+/// `local` counts the seconds since the zone's clocks showed 1970-01-01T00:00:00.
+double from_local(long long local, const absl::TimeZone& zone) {
+  static const absl::TimeZone utc = absl::UTCTimeZone();
+  if (zone == utc) return static_cast<double>(local);
+  return static_cast<double>(
+      absl::ToUnixSeconds(absl::FromCivil(absl::CivilSecond() + local, zone)));
+}
+
 /// One pass over a date that sorts its parts into calendar numbers, month name, clock and offset.
 /// Trying a list of formats with absl::ParseTime is an order of magnitude slower.
 class DateScanner {
@@ -31,7 +48,6 @@ class DateScanner {
   DateScanner(std::string_view text, const absl::TimeZone& zone) : rest_(text), zone_(zone) {}
 
   DateReadings read() {
-    if (const std::optional<double> time = read_usual_form()) return both(time);
     while (!rest_.empty()) {
       if (!scan_part()) return {};
     }
@@ -61,27 +77,6 @@ class DateScanner {
   };
 
   static DateReadings both(std::optional<double> time) { return {time, time}; }
-
-  /// A short cut for "2024-01-31T15:04:00", with or without a Z, which is most of what programs
-  /// write.
-  std::optional<double> read_usual_form() {
-    constexpr std::string_view kForm = "0000-00-00T00:00:00";
-    const bool is_utc = rest_.size() == kForm.size() + 1 && rest_.back() == 'Z';
-    if (!is_utc && rest_.size() != kForm.size()) return std::nullopt;
-    bool fits = rest_[4] == '-' && rest_[7] == '-' && (rest_[10] == 'T' || rest_[10] == ' ') &&
-                rest_[13] == ':' && rest_[16] == ':';
-    const auto two_digits = [&](std::size_t at) {
-      fits = fits && absl::ascii_isdigit(rest_[at]) && absl::ascii_isdigit(rest_[at + 1]);
-      return 10 * (rest_[at] - '0') + (rest_[at + 1] - '0');
-    };
-    const auto [century, year, month, day, hour, minute, second] =
-        std::array{two_digits(0),  two_digits(2),  two_digits(5), two_digits(8),
-                   two_digits(11), two_digits(14), two_digits(17)};
-    if (!fits || hour > 23 || minute > 59 || second > 59) return std::nullopt;
-    clock_ = 3600 * hour + 60 * minute + second;  // if the date is impossible, so is the long way's
-    if (is_utc) offset_ = 0;
-    return time({100 * century + year, 4}, month, day);
-  }
 
   bool skip(char wanted) {
     if (!rest_.starts_with(wanted)) return false;
@@ -162,18 +157,11 @@ class DateScanner {
   }
 
   std::optional<double> time(Number year, int month, int day) const {
-    if ((year.digits != 2 && year.digits != 4) || month > 12 || day > 31) return std::nullopt;
+    if (year.digits != 2 && year.digits != 4) return std::nullopt;
     if (year.digits == 2) year.value += year.value < 69 ? 2000 : 1900;  // as POSIX has it
-    const auto date = std::chrono::year(year.value) / month / day;
-    if (!date.ok()) return std::nullopt;
-    const long long local =
-        std::chrono::sys_days(date).time_since_epoch().count() * 86400LL + clock_.value_or(0);
-    static const absl::TimeZone utc = absl::UTCTimeZone();
-    if (offset_ || zone_ == utc) {
-      return static_cast<double>(local - offset_.value_or(0)) + fraction_;
-    }
-    const absl::Time moment = absl::FromCivil(absl::CivilSecond() + local, zone_);
-    return static_cast<double>(absl::ToUnixSeconds(moment)) + fraction_;
+    if (!is_date(year.value, month, day)) return std::nullopt;
+    const long long local = midnight(year.value, month, day) + clock_.value_or(0);
+    return (offset_ ? static_cast<double>(local - *offset_) : from_local(local, zone_)) + fraction_;
   }
 
   std::string_view rest_;
@@ -197,14 +185,56 @@ absl::TimeZone load_zone(const std::string& name) {
   return zone;
 }
 
-DateReadings parse_date(std::string_view text, const absl::TimeZone& zone) {
+double parse_usual_date(std::string_view text, const absl::TimeZone& zone) {
+  constexpr std::string_view kForm = "0000-00-00T00:00:00";
+  const bool is_utc = text.size() == kForm.size() + 1 && text.back() == 'Z';
+  if ((!is_utc && text.size() != kForm.size()) || text[4] != '-' || text[7] != '-' ||
+      (text[10] != 'T' && text[10] != ' ') || text[13] != ':' || text[16] != ':') {
+    return NAN;
+  }
+  unsigned highest = 0;
+  const auto two_digits = [&](std::size_t at) {
+    const unsigned tens = static_cast<unsigned char>(text[at] - '0');
+    const unsigned units = static_cast<unsigned char>(text[at + 1] - '0');
+    highest = std::max(highest, std::max(tens, units));
+    return static_cast<int>(10 * tens + units);
+  };
+  const int century = two_digits(0);
+  const int year = 100 * century + two_digits(2);
+  const int month = two_digits(5);
+  const int day = two_digits(8);
+  const int hour = two_digits(11);
+  const int minute = two_digits(14);
+  const int second = two_digits(17);
+  if (highest > 9 || hour > 23 || minute > 59 || second > 59 || !is_date(year, month, day))
+    return NAN;
+  const long long local = midnight(year, month, day) + (3600 * hour + 60 * minute + second);
+  return is_utc ? static_cast<double>(local) : from_local(local, zone);
+}
+
+DateReadings parse_any_date(std::string_view text, const absl::TimeZone& zone) {
   return DateScanner(text, zone).read();
 }
 
-double unix_seconds(double number) {
-  // 1e11 seconds is the year 5138, and 1e11 milliseconds is 1973.
-  for (int step = 0; step < 3 && std::abs(number) >= 1e11; ++step) number /= 1000;
-  return number;
+double second_reading(double time, const absl::TimeZone& zone) {
+  if (std::isnan(time)) return time;
+  const absl::Time moment = absl::FromUnixSeconds(static_cast<std::int64_t>(time));
+  return time + absl::ToDoubleSeconds(zone.At(absl::ToCivilSecond(moment, zone)).post - moment);
+}
+
+void unfold_repeated_hours(std::span<double> times, const absl::TimeZone& zone) {
+  if (times.empty() || zone == absl::UTCTimeZone()) return;
+  const bool is_newest_first = times.front() > times.back();
+  if (is_newest_first) std::ranges::reverse(times);
+  const auto comes_again = [&](double time) { return second_reading(time, zone) > time; };
+  for (std::size_t at = 1; at < times.size(); ++at) {
+    // A shorter step back is only a row a little out of order.
+    if (!(times[at - 1] - times[at] >= 1800) || !comes_again(times[at - 1])) continue;
+    for (; at < times.size() && comes_again(times[at]); ++at) {
+      times[at] = second_reading(times[at], zone);
+    }
+  }
+  if (is_newest_first) std::ranges::reverse(times);
 }
 
 std::string format_time(double time) {
@@ -228,7 +258,7 @@ std::optional<double> parse_duration(std::string_view text) {
     total = total.value_or(0) + *count * unit->second;
     rest.remove_prefix(end);
   }
-  return total;
+  return total && std::isfinite(*total) ? total : std::nullopt;
 }
 
 std::string format_duration(double seconds) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "jobs/fields.hpp"
@@ -30,12 +31,22 @@ bool Collector::is_repeat(std::string_view site, const Record& record) {
 }
 
 void Collector::add_attempt(std::string_view site, const Record& record) {
-  if (std::isnan(record.end)) {
-    unended_.push_back(record.identity);  // another file may know its end
-  } else if (std::isnan(record.start)) {
-    drop(is_repeat(site, record) ? kRepeat : "never started");
-  } else {
-    add(site, record);
+  ended_.prefetch(record.identity);
+  Attempt& attempt = attempts_[waiting_++];
+  if (attempt.site != site) attempt.site = site;
+  attempt.record = record;
+  if (waiting_ == attempts_.size()) settle_attempts();
+}
+
+void Collector::settle_attempts() {
+  for (const auto& [site, record] : std::span(attempts_).first(std::exchange(waiting_, 0))) {
+    if (std::isnan(record.end)) {
+      unended_.push_back(record.identity);  // another file may know its end
+    } else if (std::isnan(record.start)) {
+      drop(is_repeat(site, record) ? kRepeat : "never started");
+    } else {
+      add(site, record);
+    }
   }
 }
 
@@ -93,6 +104,7 @@ void Collector::drop(std::string_view reason, double runtime) {
 }
 
 void Collector::end_file() {
+  settle_attempts();
   if (!file_has_waits_ && !held_.empty()) {
     log_.notes.push_back(
         fmt::format("{} has no queueing times; took each job to start when accepted", file_));

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -73,6 +74,12 @@ class Collector {
     std::uint32_t in_file = 0;
   };
 
+  struct Attempt {
+    std::string site;
+    Record record;
+  };
+
+  void settle_attempts();
   bool is_repeat(std::string_view site, const Record& record);
   std::uint32_t site_number(std::string_view site);
   void keep(std::uint32_t site, const Job& job);
@@ -82,6 +89,8 @@ class Collector {
   std::uint32_t file_number_ = 0;
   absl::flat_hash_set<std::uint64_t> ended_;  // by identity
   std::vector<std::uint64_t> unended_;
+  std::array<Attempt, 16> attempts_;  // wait while their places in ended_ come from memory
+  std::size_t waiting_ = 0;
   absl::flat_hash_map<std::uint64_t, Lookalikes> lookalikes_;
   std::string file_;
   bool file_has_waits_ = false;

@@ -13,6 +13,7 @@
 
 #include "io/lines.hpp"
 #include "io/numbers.hpp"
+#include "io/pieces.hpp"
 #include "io/text.hpp"
 #include "io/times.hpp"
 #include "jobs/collector.hpp"
@@ -23,15 +24,18 @@ namespace sonde::jobs {
 inline void split_fields(std::string_view line, std::string_view delimiter,
                          std::vector<std::string_view>& fields) {
   fields.clear();
-  const char first = delimiter.front();
-  std::size_t start = 0;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    if (line[at] != first || at < start) continue;
-    if (delimiter.size() > 1 && !line.substr(at).starts_with(delimiter)) continue;
-    fields.emplace_back(line.data() + start, at - start);
-    start = at + delimiter.size();
+  if (delimiter.size() == 1) {
+    io::for_each_piece(line, delimiter[0], [&](std::string_view field) {
+      fields.emplace_back(field.data(), field.size());
+    });
+    return;
   }
-  fields.push_back(line.substr(start));
+  for (std::size_t end = line.find(delimiter); end != std::string_view::npos;
+       end = line.find(delimiter)) {
+    fields.push_back(line.substr(0, end));
+    line.remove_prefix(end + delimiter.size());
+  }
+  fields.push_back(line);
 }
 
 /// The first line of `text` that is neither empty nor a comment; `text` moves on past it.

@@ -1,6 +1,5 @@
 // A plain table with a row for each job, such as the Real Time Monitor's.
 
-#include <algorithm>
 #include <array>
 #include <optional>
 #include <utility>
@@ -8,7 +7,9 @@
 #include "io/columns.hpp"
 #include "io/table.hpp"
 #include "io/text.hpp"
+#include "io/times.hpp"
 #include "jobs/formats.hpp"
+#include "jobs/local_times.hpp"
 
 namespace sonde::jobs {
 namespace {
@@ -43,45 +44,85 @@ bool is_step(std::string_view id, std::string& job_above) {
   return false;
 }
 
+class JobTableReader {
+ public:
+  JobTableReader(io::LineReader lines, const JobLogOptions& options, Collector& collector)
+      : table_(std::move(lines), wanted_columns(options)),
+        collector_(collector),
+        zone_(io::load_zone(options.spelling.timezone)) {
+    for (const Column column : {kAccept, kStart, kEnd}) {
+      if (const auto at = table_.position(column)) {
+        readers_[column].emplace(table_, *at, options.spelling);
+      }
+    }
+  }
+
+  void read() {
+    std::string job_above;
+    while (table_.next()) {
+      if (table_.position(kId) && is_step(table_[*table_.position(kId)], job_above)) {
+        collector_.skip("are steps of a job");
+      } else {
+        read_row();
+      }
+    }
+    for (const Column column : {kAccept, kStart, kEnd}) {
+      if (readers_[column]) readers_[column]->finish(held_[column]);
+    }
+    for (std::size_t row = 0; row < held_sites_.size(); ++row) {
+      add(names_.names()[held_sites_[row]], held_[kAccept][row], held_[kStart][row],
+          held_[kEnd][row]);
+    }
+  }
+
+ private:
+  void read_row() {
+    constexpr double kYear1980 = 315532800;
+    std::array times = {kUnknown, kUnknown, kUnknown};
+    bool is_held = !held_sites_.empty();
+    for (const Column column : {kAccept, kStart, kEnd}) {
+      if (!readers_[column]) continue;
+      times[column] = readers_[column]->read();
+      is_held = is_held || readers_[column]->has_had_doubts();
+    }
+    is_unix_ = is_unix_ || times[kEnd] > kYear1980;
+    const std::string_view site =
+        table_.position(kSite) ? io::name_in_cell(table_[*table_.position(kSite)]) : "";
+    if (is_unix_ && !is_held) {
+      add(site, times[kAccept], times[kStart], times[kEnd]);
+      return;
+    }
+    for (const Column column : {kAccept, kStart, kEnd}) held_[column].push_back(times[column]);
+    held_sites_.push_back(names_.number(site));
+  }
+
+  void add(std::string_view site, double accept, double start, double end) {
+    // Logs write 0 or -1 for a time that never came. 0 is a time only where times count from it.
+    const auto known = [&](double time) {
+      return time < 0 || (is_unix_ && time == 0) ? kUnknown : time;
+    };
+    Record record{known(accept), known(start), known(end)};
+    settle_repeated_hour(record, kUnknown, zone_);
+    collector_.add(site, record);
+  }
+
+  io::TableReader table_;
+  Collector& collector_;
+  absl::TimeZone zone_;
+  std::array<std::optional<io::TimeColumn>, kSite> readers_;
+  bool is_unix_ = false;
+
+  // Rows wait for the end if a later one may change their meaning, as by settling whether the day
+  // or the month is first.
+  std::array<std::vector<double>, kSite> held_;
+  std::vector<std::uint32_t> held_sites_;
+  io::NameIndex names_;
+};
+
 }  // namespace
 
 void read_job_table(io::LineReader lines, const JobLogOptions& options, Collector& collector) {
-  io::TableReader table(std::move(lines), wanted_columns(options));
-  std::array<std::optional<io::TimeColumn>, kSite> readers;
-  for (const Column column : {kAccept, kStart, kEnd}) {
-    if (const auto at = table.position(column))
-      readers[column].emplace(table, *at, options.spelling);
-  }
-  // Times are kept to the end, since a late row can settle whether the day or the month is first.
-  std::array<std::vector<double>, kSite> times;
-  io::NameIndex names;
-  std::vector<std::uint32_t> sites;
-  const std::optional<std::size_t> site = table.position(kSite);
-  std::string job_above;
-  while (table.next()) {
-    if (table.position(kId) && is_step(table[*table.position(kId)], job_above)) {
-      collector.skip("are steps of a job");
-      continue;
-    }
-    for (const Column column : {kAccept, kStart, kEnd}) {
-      times[column].push_back(readers[column] ? readers[column]->read() : kUnknown);
-    }
-    sites.push_back(names.number(site ? io::name_in_cell(table[*site]) : ""));
-  }
-  for (const Column column : {kAccept, kStart, kEnd}) {
-    if (readers[column]) readers[column]->finish(times[column]);
-  }
-
-  // Logs write 0 or -1 for a time that never came. 0 is a time only where times count from it.
-  constexpr double kYear1980 = 315532800;
-  const bool is_unix = std::ranges::any_of(times[kEnd], [](double end) { return end > kYear1980; });
-  const auto known = [&](double time) {
-    return time < 0 || (is_unix && time == 0) ? kUnknown : time;
-  };
-  for (std::size_t row = 0; row < sites.size(); ++row) {
-    collector.add(names.names()[sites[row]],
-                  {known(times[kAccept][row]), known(times[kStart][row]), known(times[kEnd][row])});
-  }
+  JobTableReader(std::move(lines), options, collector).read();
 }
 
 }  // namespace sonde::jobs

@@ -12,6 +12,7 @@
 #include "io/table.hpp"
 #include "jobs/fields.hpp"
 #include "jobs/formats.hpp"
+#include "jobs/local_times.hpp"
 #include "jobs/sacct_values.hpp"
 
 namespace sonde::jobs {
@@ -123,23 +124,24 @@ class SacctReader {
     return io::trim(fields_[*column + (*column > spilt_ ? fields_.size() - width_ : 0)]);
   }
 
-  std::optional<double> parse_time(std::string_view text) const {
-    if (text.empty() || !absl::ascii_isdigit(text[0])) {
-      return io::is_missing(text) ? std::optional(kUnknown) : std::nullopt;
-    }
+  /// False if the text is neither a time nor a word for none.
+  bool parse_time(std::string_view text, double& time) const {
+    time = kUnknown;
+    if (text.empty() || !absl::ascii_isdigit(text[0])) return io::is_missing(text);
     const io::DateReadings date = io::parse_date(text, zone_);
-    if (date.day_first && date.day_first == date.month_first) return date.day_first;
-    const std::optional<double> number = io::parse_plain_number(text);  // SLURM_TIME_FORMAT=%s
-    return number && *number >= 1e8 && *number < 1e11 ? number : std::nullopt;
+    if (date.day_first && date.day_first == date.month_first) {
+      time = *date.day_first;
+      return true;
+    }
+    time = io::parse_plain_number(text).value_or(0);  // SLURM_TIME_FORMAT=%s
+    return time >= 1e8 && time < 1e11;
   }
 
   /// Returns the first column that holds no time, if there is one.
   Column parse_times() {
     // The eligible time is only evidence of where the columns are.
     for (std::size_t time = 0; time < (fields_.size() > width_ ? kTimes : kEligible); ++time) {
-      const std::optional<double> value = parse_time(field(time_columns_[time]));
-      if (!value) return time_columns_[time];
-      times_[time] = *value;
+      if (!parse_time(field(time_columns_[time]), times_[time])) return time_columns_[time];
     }
     return std::nullopt;
   }
@@ -155,7 +157,9 @@ class SacctReader {
     };
     if (!(fields_.size() == width_ ? fits(width_) : std::ranges::any_of(free_texts_, fits)))
       return false;
-    if (field(id_).substr(0, field(id_).find('[')).find('.') != std::string_view::npos) {
+    const std::string_view id = field(id_);
+    const auto* const mark = std::ranges::find_if(id, [](char c) { return c == '.' || c == '['; });
+    if (mark != id.end() && *mark == '.') {
       collector_.skip("are steps of a job");
     } else {
       add_job();
@@ -193,7 +197,7 @@ class SacctReader {
   Record times_of_job() {
     Record record{times_[kSubmit], times_[kStart], times_[kEnd]};
     const double elapsed = parse_elapsed(field(elapsed_));
-    if (zone_ != absl::UTCTimeZone()) settle_repeated_hour(record, elapsed, zone_);
+    settle_repeated_hour(record, elapsed, zone_);
     const std::string_view state = field(state_);
     if (state == "RUNNING" || state == "PENDING" || state == "SUSPENDED") {
       record.end = kUnknown;
@@ -216,9 +220,8 @@ class SacctReader {
     };
     // "7_[1-3]" stands for the tasks 7_1, 7_2 and 7_3.
     const std::string_view id = field(id_);
-    const std::size_t open = id.find('[');
-    const bool has_run =
-        open != std::string_view::npos && id.ends_with(']') && record.end > record.start;
+    const std::size_t open = id.ends_with(']') ? id.find('[') : std::string_view::npos;
+    const bool has_run = open != std::string_view::npos && record.end > record.start;
     const auto tasks =
         has_run ? parse_array_tasks(id.substr(open + 1, id.size() - open - 2)) : std::nullopt;
     if (!tasks) {

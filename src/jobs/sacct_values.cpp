@@ -1,8 +1,11 @@
 #include "jobs/sacct_values.hpp"
 
+#include <absl/strings/ascii.h>
+
 #include <charconv>
-#include <cmath>
-#include <limits>
+#include <utility>
+
+#include "jobs/collector.hpp"
 
 namespace sonde::jobs {
 namespace {
@@ -21,27 +24,25 @@ bool take(std::string_view& text, char wanted) {
   return true;
 }
 
-double second_reading(double time, const absl::TimeZone& zone) {
-  if (std::isnan(time)) return time;
-  const absl::Time moment = absl::FromUnixSeconds(static_cast<std::int64_t>(time));
-  return time + absl::ToDoubleSeconds(zone.At(absl::ToCivilSecond(moment, zone)).post - moment);
-}
-
 }  // namespace
 
 double parse_elapsed(std::string_view text) {
-  double days = 0;
-  double seconds = 0;
-  while (const std::optional<std::uint32_t> count = take_count(text)) {
-    if (take(text, '-')) {
-      days = *count;
-      continue;
+  if (text.empty() || text.size() > 15 || !absl::ascii_isdigit(text.back())) return kUnknown;
+  std::int64_t days = 0;
+  double minutes = 0;
+  std::int64_t count = 0;
+  for (const char c : text) {
+    if (absl::ascii_isdigit(c)) {
+      count = 10 * count + (c - '0');
+    } else if (c == '-') {
+      days = std::exchange(count, 0);
+    } else if (c == ':') {
+      minutes = 60 * minutes + static_cast<double>(std::exchange(count, 0));
+    } else {
+      return kUnknown;
     }
-    seconds = 60 * seconds + *count;
-    if (text.empty()) return 86400 * days + seconds;
-    if (!take(text, ':')) break;
   }
-  return kUnknown;
+  return 86400 * static_cast<double>(days) + 60 * minutes + static_cast<double>(count);
 }
 
 std::optional<std::vector<std::uint32_t>> parse_array_tasks(std::string_view list) {
@@ -57,25 +58,6 @@ std::optional<std::vector<std::uint32_t>> parse_array_tasks(std::string_view lis
   } while (take(list, ','));
   if (!list.empty()) return std::nullopt;
   return tasks;
-}
-
-void settle_repeated_hour(Record& record, double elapsed, const absl::TimeZone& zone) {
-  const Record first = record;
-  const Record second{second_reading(first.accept, zone), second_reading(first.start, zone),
-                      second_reading(first.end, zone)};
-  double least_misfit = std::numeric_limits<double>::infinity();
-  // Time runs forward, so only the last few of the three can be second readings.
-  for (int late = 0; late <= 3; ++late) {
-    const double accept = (late >= 3 ? second : first).accept;
-    const double start = (late >= 2 ? second : first).start;
-    const double end = (late >= 1 ? second : first).end;
-    const double misfit = std::fmax(std::abs(end - start - elapsed), 0);  // 0 if any is unknown
-    if (start < accept || end < start || misfit >= least_misfit) continue;
-    least_misfit = misfit;
-    record.accept = accept;
-    record.start = start;
-    record.end = end;
-  }
 }
 
 }  // namespace sonde::jobs

@@ -1,15 +1,11 @@
 #pragma once
 
-// The values in sacct's fields: durations, array tasks and local times.
-
-#include <absl/time/time.h>
+// The values in sacct's fields: durations and array tasks.
 
 #include <cstdint>
 #include <optional>
 #include <string_view>
 #include <vector>
-
-#include "jobs/collector.hpp"
 
 namespace sonde::jobs {
 
@@ -21,9 +17,5 @@ double parse_elapsed(std::string_view text);
 
 /// The tasks of "9-11,13", "0-20:5" or "1-8%2". Nothing if the list is cut short or too long.
 std::optional<std::vector<std::uint32_t>> parse_array_tasks(std::string_view list);
-
-/// When clocks go back, an hour's local times come twice, and the record has the first reading of
-/// each. Picks the readings that keep the times in order and best match `elapsed`, if it is known.
-void settle_repeated_hour(Record& record, double elapsed, const absl::TimeZone& zone);
 
 }  // namespace sonde::jobs

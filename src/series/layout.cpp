@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "base/errors.hpp"
 #include "io/numbers.hpp"
@@ -30,7 +31,7 @@ struct Look {
   bool is_full(const Rows& rows) const { return numbers + dates + words == rows.size(); }
 };
 
-Look look_at(const Rows& rows, std::size_t column) {
+Look look_at(std::span<const std::vector<std::string>> rows, std::size_t column) {
   Look look;
   std::set<std::string_view> seen;
   std::optional<double> last;
@@ -108,15 +109,34 @@ bool is_row_label(const io::TableReader& table, const Look& first) {
   return first.numbers > 1 && first.rises && (first.counts || has_label_name);
 }
 
+/// Whether the first row only gives units: it has no value, and has words above columns of values.
+bool starts_with_units(const Rows& rows) {
+  if (rows.size() < 2) return false;
+  bool has_unit = false;
+  for (std::size_t column = 0; column < rows[0].size(); ++column) {
+    const Look first = look_at(std::span(rows).first(1), column);
+    const Look rest = look_at(std::span(rows).subspan(1), column);
+    const auto repeats = [&](const auto& row) { return row[column] == rows[0][column]; };
+    if (first.numbers + first.dates > 0) return false;
+    if (first.words > 0 && std::any_of(rows.begin() + 1, rows.end(), repeats)) return false;
+    has_unit = has_unit || (first.words > 0 && rest.numbers + rest.dates > rest.words);
+  }
+  return has_unit;
+}
+
 }  // namespace
 
-Layout find_layout(const io::TableReader& table, const SeriesTableOptions& options) {
+Layout find_layout(io::TableReader& table, const SeriesTableOptions& options) {
   const io::Cells header = table.header();
-  const Rows rows = table.sample();
+  Layout layout;
+  Rows rows = table.sample();
+  if (table.has_header() && starts_with_units(rows) && table.next()) {
+    layout.notes.push_back(fmt::format("took line {} for units", table.line_number()));
+    rows = table.sample();
+  }
   std::vector<Look> looks(header.size());
   for (std::size_t at = 0; at < header.size(); ++at) looks[at] = look_at(rows, at);
 
-  Layout layout;
   layout.time = options.time_column.empty() ? find_time(table, looks)
                                             : named_column(table, options.time_column);
   const std::size_t name = find_name(table, options.name_column);

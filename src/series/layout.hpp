@@ -24,8 +24,9 @@ struct Layout {
   bool wants(const std::string& series) const;
 };
 
-/// Tells the columns apart by their names and their first rows.
-Layout find_layout(const io::TableReader& table, const SeriesTableOptions& options);
+/// Tells the columns apart by their names and their first rows. Moves past a row of units under
+/// the header.
+Layout find_layout(io::TableReader& table, const SeriesTableOptions& options);
 
 /// For a reader that cannot go back over its rows: `spelling` with nothing left to detect, as the
 /// first rows show it. Refuses a table whose first rows leave it in doubt.

@@ -46,7 +46,7 @@ Columns read_columns(io::TableReader& table, const series::Layout& layout,
       columns.values[at].push_back(numbers[at].read());
     }
   }
-  if (times) times->finish(columns.times);
+  if (times) times->finish_in_order(columns.times);
   for (std::size_t at = 0; at < numbers.size(); ++at) numbers[at].finish(columns.values[at]);
   return columns;
 }
@@ -125,8 +125,10 @@ std::vector<Series> read_series(const std::string& path, const SeriesTableOption
   std::vector<Series> all;
   if (layout.names.empty()) {
     for (std::size_t at = 0; at < layout.titles.size(); ++at) {
-      all.push_back({layout.titles[at], std::move(columns.values[at]), columns.times});
+      all.push_back({layout.titles[at], std::move(columns.values[at])});
+      if (at + 1 < layout.titles.size()) all.back().times = columns.times;
     }
+    all.back().times = std::move(columns.times);
   } else {
     all = split_by_name(columns, layout);
   }

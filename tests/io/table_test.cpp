@@ -2,13 +2,19 @@
 
 #include "io/table.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <cstdlib>
 
 #include "base/random.hpp"
 #include "io/columns.hpp"
 #include "io/output.hpp"
+#include "io/pieces.hpp"
 #include "io/text.hpp"
+#include "net/loop.hpp"
 #include "support/files.hpp"
 #include "support/program.hpp"
 
@@ -64,6 +70,7 @@ TEST(Table, ReadsTheSameHoweverItWasSaved) {
            clean, "host;load\r\na;1\r\nb;2", "host\tload\ra\t1\rb\t2\r",
            "\xef\xbb\xbf\"host\",\"load\"\n\"a\",\"1\"\n\"b\",\"2\"\n",
            "sep=;\nLoad report, March\n\n LOAD (%) ; Host ;\n;;\n 1 ; a ;\n\n2;b;;;\n",
+           "\xef\xbb\xbfhost,load\na,1\n\xef\xbb\xbfhost,load\nb,2\n",
            "host|load\na|1\nhost|load\nb|2\n",
            "{\"host\":\"a\",\"load\":1}\n\n{\"load\": 2.0, \"tags\": [1], \"host\": \"b\"}\r\n",
            packed("gzip", "host,load\na,1\n") + packed("gzip", "b,2\n"), packed("zstd", clean)}) {
@@ -71,9 +78,28 @@ TEST(Table, ReadsTheSameHoweverItWasSaved) {
   }
 }
 
+TEST(Pieces, AreThoseThatAPlainSearchFinds) {
+  Random random(1);
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::vector<std::string> pieces(1 + random.below(8));
+    for (std::string& piece : pieces) {
+      // The separator's neighbours, and its twin with the top bit set.
+      for (auto left = random.below(12); left > 0; --left)
+        piece += "+-\xac\x7f\xff"[random.below(6)];
+    }
+    std::vector<std::string> found;
+    for_each_piece(fmt::format("{}", fmt::join(pieces, ",")), ',',
+                   [&](std::string_view piece) { found.emplace_back(piece); });
+    ASSERT_EQ(found, pieces);
+  }
+}
+
 TEST(Table, FindsAHeaderOfUnknownWords) {
   EXPECT_EQ(all_rows("Report\n\nt;x\n1;2,5\n2;3,5\n"),
             (Rows{{"t", "x"}, {"1", "2,5"}, {"2", "3,5"}}));
+  EXPECT_EQ(all_rows("When,Load,\nt,x,y\n1,2,3\n"), (Rows{{"t", "x", "y"}, {"1", "2", "3"}}));
+  EXPECT_EQ(all_rows("Host,,Place\nn,x,y\na,b,c\n"), (Rows{{"n", "x", "y"}, {"a", "b", "c"}}));
+  EXPECT_EQ(all_rows(",x,y\na,b,c\n"), (Rows{{"", "x", "y"}, {"a", "b", "c"}}));
   EXPECT_EQ(all_rows("load\n1,5\n2,5\n"), (Rows{{"load"}, {"1,5"}, {"2,5"}}));
   EXPECT_EQ(all_rows("1,2\n3,4\n"), (Rows{{"1", "2"}, {"1", "2"}, {"3", "4"}}));
   EXPECT_EQ(all_rows("{job=a},x\n1,2\n"), (Rows{{"{job=a}", "x"}, {"1", "2"}}));
@@ -182,6 +208,17 @@ TEST(TimeColumns, AskWhereNumbersCouldBeASpreadsheetsDates) {
   EXPECT_THAT(last_column<TimeColumn>(days, {.time_numbers = Spelling::TimeNumbers::kSeconds}),
               ElementsAre(45292, 45292.25));
   EXPECT_THAT(last_column<TimeColumn>("t\n45292\n60\n"), ElementsAre(45292, 60));
+}
+
+TEST(Output, SpellsOutControlCharactersOnATerminal) {
+  const net::Descriptor screen(::posix_openpt(O_RDWR | O_NOCTTY));
+  ASSERT_EQ(::unlockpt(screen.get()), 0);
+  Output output(::ptsname(screen.get()));
+  output.write("a\x1b[2J\nb.");
+  output.commit();
+  std::string shown;
+  for (char c = 0; c != '.' && ::read(screen.get(), &c, 1) == 1;) shown += c;
+  EXPECT_EQ(shown, "a\\x1b[2J\r\nb.");
 }
 
 TEST(Output, AppearsWholeOrNotAtAll) {

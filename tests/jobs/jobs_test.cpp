@@ -92,6 +92,21 @@ TEST(JobTable, ReadsTheSlidesColumns) {
   EXPECT_THAT(log.dropped, ElementsAre(FieldsAre("lack a timestamp", 2, 0)));
 }
 
+TEST(JobTable, CorrectsEarlierRowsOnceTheDateOrderIsSettled) {
+  const JobLog log = read(
+      "start,end\n01/01/2024 0:00,01/01/2024 1:00\n01/01/2024,01/02/2024\n"
+      "01/13/2024,01/13/2024 2:00\n");
+  EXPECT_EQ(log.jobs, 3);
+  EXPECT_EQ(log.work, 3600 + kDay + 7200);
+}
+
+TEST(JobTable, KeepsAJobThatRanWhileTheClocksWentBack) {
+  const JobLog log = read("start,end\n2024-10-27 02:50,2024-10-27 02:10\n",
+                          {.spelling = {.timezone = "Europe/Paris"}});
+  EXPECT_THAT(log.dropped, IsEmpty());
+  EXPECT_EQ(log.work, 1200);
+}
+
 TEST(JobTable, ReadsDatesAndAnyNamedColumns) {
   const JobLog log =
       read("Lab;In;Go;Out\nx;1 Feb 1970;02/02/1970;13/02/1970\n",

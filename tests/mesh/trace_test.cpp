@@ -34,6 +34,7 @@ std::string trace_refusal(const std::string& content) {
 TEST(Trace, ReadsTheSameHoweverItWasSaved) {
   for (const char* content : {
            "time,source,target,status,value\n0,a,x,ok,1.5\n0,b,y,fail,\n60,a,y,ok,3\n",
+           "time,source,target,status,value\nUTC,,,,ms\n0,a,x,ok,1.5\n0,b,y,fail,\n60,a,y,ok,3\n",
            "Value,Status,TARGET,Source,Time\n3,UP,y,a,60\n,Down,y,b,0\n1.5,up,x,a,0\n",
            "Probe results\r\n\r\ntime;src;dst;result;RTT (ms)\r\n0;a;x;pass;1,5\r\n;;;;\r\n"
            "0;b;y;failure;NA\r\n60;a;y;success;3\r\n",
@@ -52,6 +53,13 @@ TEST(Trace, TheLastResultOfAPairInARoundCounts) {
   TraceFormat binned;
   binned.round = 120;
   EXPECT_EQ(described(content, binned), "[0] a>x[120] a!x");
+}
+
+TEST(Trace, KeepsApartTheRoundsOfTheHourThatComesTwice) {
+  EXPECT_EQ(described("time,source,target,status\n2024-10-27 02:00,a,x,ok\n"
+                      "2024-10-27 02:30,a,x,ok\n2024-10-27 02:00,a,x,fail\n",
+                      {.spelling = {.timezone = "Europe/Paris"}}),
+            "[1729987200] a>x[1729989000] a>x[1729990800] a!x");
 }
 
 TEST(Trace, JudgesValuesAndCountsRowsWithNoResult) {

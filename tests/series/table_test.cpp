@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -64,6 +65,34 @@ TEST(SeriesTable, OrdersRowsByTimeAndSaysWhatItDid) {
   EXPECT_THAT(series.notes, ElementsAre("dropped 1 row with no time", HasSubstr("sorted the rows"),
                                         HasSubstr("kept 1 row with the time of the row before"),
                                         HasSubstr("1 step unlike the usual 1m, the longest 12m")));
+}
+
+TEST(SeriesTable, SkipsARowOfUnitsAndSaysSo) {
+  for (const std::string header : {"time,x\nUTC,ms\n", "time,x\n,[%]\n", "time,x\ntime,x\ns,-\n"}) {
+    const Series series = read(header + "10,5\n20,7\n").at(0);
+    EXPECT_EQ(series.name, "x");
+    EXPECT_THAT(series.values, ElementsAre(5, 7));
+    EXPECT_THAT(series.notes, ElementsAre(HasSubstr("for units")));
+  }
+  EXPECT_THAT(read("name,x\na,NA\nb,1\n").at(0).values, ElementsAre(IsNan()));
+  EXPECT_THAT(refusal([] { read("name,x\na,oops\na,1\na,2\n"); }), HasSubstr("csv:2: column"));
+  EXPECT_THAT(refusal([] { read("time,x\n1,oops\n2,1\n3,2\n"); }), HasSubstr("csv:2: column"));
+}
+
+TEST(SeriesTable, FollowsLocalTimeThroughTheHourThatComesTwice) {
+  std::vector<std::string> rows;
+  std::vector<double> times;
+  for (const char* clock : {"01:30", "02:00", "02:30", "02:00", "02:30", "03:00"}) {
+    rows.push_back(fmt::format("2024-10-27 {},{}\n", clock, rows.size()));
+    times.push_back(1729985400 + 1800 * static_cast<double>(times.size()));
+  }
+  for (int pass = 0; pass < 2; ++pass, std::ranges::reverse(rows)) {
+    const Series series = read(fmt::format("time,x\n{}", fmt::join(rows, "")),
+                               {.spelling = {.timezone = "Europe/Paris"}})
+                              .at(0);
+    EXPECT_EQ(series.times, times);
+    EXPECT_THAT(series.values, ElementsAre(0, 1, 2, 3, 4, 5));
+  }
 }
 
 TEST(SeriesTable, PointsAtWhatIsWrong) {

@@ -50,9 +50,7 @@ std::size_t find_or_add(std::vector<ExperimentRow>& rows, const ExperimentRow& w
 }
 
 void add_table(Experiment& experiment, Design design, Budget budget) {
-  for (const std::string_view extra : {"sweep", "causes"}) {
-    if (std::ranges::count(method_names(), extra) > 0) design.methods.push_back(extra);
-  }
+  design.methods.insert(design.methods.end(), {"sweep", "causes"});
   Experiment::Table table{design.number, design.title, {}};
   for (const std::string_view name : design.methods) {
     for (const double multiple : design.budget_multiples) {

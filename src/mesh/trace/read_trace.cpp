@@ -42,7 +42,7 @@ class Times {
   }
 
   std::vector<double> finish() {
-    column_.finish(times_);
+    column_.finish_in_order(times_);
     return std::move(times_);
   }
 
@@ -75,7 +75,10 @@ Trace read_trace(const std::string& path, const TraceFormat& format) {
   const std::size_t source_at = *table.position(kSource);
   const std::size_t target_at = *table.position(kTarget);
   std::size_t rows_without_status = 0;
-  while (table.next()) {
+  for (bool is_first = true; table.next(); is_first = false) {
+    const bool holds_units = is_first && table.width() == table.header().size() &&
+                             table[source_at].empty() && table[target_at].empty();
+    if (holds_units) continue;
     const std::uint32_t time = times.read();
     const Pair pair{mesh::read_name(table, source_at, sources),
                     mesh::read_name(table, target_at, targets)};

@@ -44,7 +44,7 @@ std::optional<bool> StatusColumn::interpret(std::string_view cell) const {
   if (is_one_of(word, {"fail", "failed", "failure", "down", "timeout"})) return true;
   if (is_one_of(word, {"true", "yes"})) return one_means_ == One::kFail;
   if (is_one_of(word, {"false", "no"})) return one_means_ != One::kFail;
-  if (io::is_missing(cell) || word == "unknown") return std::nullopt;
+  if (io::is_missing(cell)) return std::nullopt;
 
   const bool is_one = is_one_of(word, {"1", "+1", "1.0", "1,0", "1.00", "1,00"});
   if (!is_one && !is_one_of(word, {"0", "0.0", "0,0", "0.00", "0,00", "-1", "-1.0", "-1,0"})) {
