@@ -22,9 +22,9 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 # For scripts/fuzz, which configures with Clang.
-add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/libfuzzer.cpp fuzz/targets.cpp ../src/prometheus/selector.cpp)
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/libfuzzer.cpp fuzz/targets.cpp fuzz/monitor_targets.cpp)
 target_include_directories(fuzzer PRIVATE .)
-target_link_libraries(fuzzer PRIVATE sonde_jobs sonde_mesh -fsanitize=fuzzer)
+target_link_libraries(fuzzer PRIVATE sonde_jobs sonde_monitor sonde_prometheus -fsanitize=fuzzer)
 
 # The page and the reports, in a browser.
 file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/tests/*.test.js)

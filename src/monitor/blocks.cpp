@@ -30,7 +30,8 @@ std::string compress(std::string_view bytes) {
 
 std::string expand(std::string_view block) {
   const unsigned long long size = ZSTD_getFrameContentSize(block.data(), block.size());
-  if (size > 1ULL << 32U) damaged();
+  // Zstandard packs at most 128 KiB into 4 bytes.
+  if (size > std::min<std::uint64_t>(1ULL << 32U, block.size() << 15U)) damaged();
   std::string bytes(size, '\0');
   if (ZSTD_decompress(bytes.data(), size, block.data(), block.size()) != size) damaged();
   return bytes;

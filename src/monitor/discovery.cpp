@@ -38,7 +38,8 @@ Member member_at(const Feed& feed, const std::string& address, const Labels& lab
   return member;
 }
 
-/// Prometheus's format: [{"targets": [...], "labels": {...}}].
+}  // namespace
+
 std::vector<Member> read_groups(const Feed& feed, const std::string& text) {
   const net::Json groups = net::parse_json(text);
   if (!groups.is_array()) refuse("expected a JSON array");
@@ -56,6 +57,8 @@ std::vector<Member> read_groups(const Feed& feed, const std::string& text) {
   }
   return members;
 }
+
+namespace {
 
 std::vector<Member> read_reply(const Feed& feed, const net::HttpReply& reply) {
   if (!reply.succeeded()) refuse("{}", reply.problem());

@@ -11,6 +11,9 @@
 
 namespace sonde::monitor {
 
+/// Reads Prometheus's format: [{"targets": [...], "labels": {...}}].
+std::vector<Member> read_groups(const Feed& feed, const std::string& text);
+
 /// Keeps the members of the meshes' feeds up to date. A feed that fails keeps its last good list.
 class Discovery {
  public:

@@ -17,8 +17,9 @@ std::optional<double> sample(std::string_view page, std::string_view metric) {
   return io::parse_plain_number(page.substr(0, page.find_first_of(" \r\n")));
 }
 
-/// The exporter gives no reason, but some of its other samples betray one.
-Outcome judge(const net::HttpReply& reply, double timeout) {
+}  // namespace
+
+Outcome judge_blackbox(const net::HttpReply& reply, double timeout) {
   if (!reply.succeeded()) return {Reason::kLocal, "blackbox_exporter: " + reply.problem()};
   const std::string page = fmt::format("\n{}", reply.body);
   const std::optional<double> success = sample(page, "probe_success");
@@ -33,8 +34,6 @@ Outcome judge(const net::HttpReply& reply, double timeout) {
   return {latency >= 0.95 * timeout ? Reason::kTimeout : Reason::kFailed, "", latency};
 }
 
-}  // namespace
-
 net::Pending start_blackbox(Context& context, const Job& job, Done done) {
   const double timeout = job.spec.timeout;
   const std::string path =
@@ -46,7 +45,7 @@ net::Pending start_blackbox(Context& context, const Job& job, Done done) {
                             .timeout = timeout + 2 * kExporterMargin,
                             .max_body = 1U << 20U},
                            [done = std::move(done), timeout](const net::HttpReply& reply) {
-                             done(judge(reply, timeout));
+                             done(judge_blackbox(reply, timeout));
                            });
 }
 

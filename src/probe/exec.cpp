@@ -116,17 +116,10 @@ class ExecProbe : public net::OperationOf<Outcome> {
     if (end.si_pid == 0) return;
     exit_watch_.reset();
     read_output();
-    // Performance data follows a bar.
-    const std::string said(io::trim(text_.substr(0, text_.find_first_of("|\n"))));
-    const int status = end.si_status;
-    if (end.si_code != CLD_EXITED) {
-      finish({Reason::kLocal, fmt::format("the command died of signal {}", status)});
-    } else if (status == 0 || (status == 1 && warning_is_ok_)) {
-      finish({});
-    } else if (status <= 2) {
-      finish({status == 1 ? Reason::kWarning : Reason::kCritical, said});
+    if (end.si_code == CLD_EXITED) {
+      finish(judge_plugin(end.si_status, text_, warning_is_ok_));
     } else {
-      finish({Reason::kLocal, fmt::format("exit status {}: {}", status, said)});
+      finish({Reason::kLocal, fmt::format("the command died of signal {}", end.si_status)});
     }
   }
 
@@ -141,6 +134,14 @@ class ExecProbe : public net::OperationOf<Outcome> {
 };
 
 }  // namespace
+
+Outcome judge_plugin(int status, std::string_view output, bool warning_is_ok) {
+  if (status == 0 || (status == 1 && warning_is_ok)) return {};
+  // Performance data follows a bar.
+  const std::string said(io::trim(output.substr(0, output.find_first_of("|\n"))));
+  if (status <= 2) return {status == 1 ? Reason::kWarning : Reason::kCritical, said};
+  return {Reason::kLocal, fmt::format("exit status {}: {}", status, said)};
+}
 
 void Reaper::reap(pid_t child) {
   children_.push_back(child);

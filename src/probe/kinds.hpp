@@ -66,6 +66,12 @@ inline Outcome outcome_of_errno(int error) {
   return {net::reason_of_errno(error), std::strerror(error)};
 }
 
+/// The exporter gives no reason for a failure, but some of its other samples betray one.
+Outcome judge_blackbox(const net::HttpReply& reply, double timeout);
+
+/// What a Nagios plugin's exit status and output mean.
+Outcome judge_plugin(int status, std::string_view output, bool warning_is_ok);
+
 net::Pending start_tcp(Context& context, const Job& job, Done done);
 net::Pending start_http(Context& context, const Job& job, Done done);
 net::Pending start_dns(Context& context, const Job& job, Done done);

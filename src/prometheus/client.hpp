@@ -53,13 +53,15 @@ class Client {
   /// evaluating it at steps would repeat some of them and skip others.
   void fetch(const Query& query, const Take& take);
 
+  /// The samples of a reply that lie from `first` to `last`.
+  std::vector<TimeSeries> parse(const std::string& body, Milliseconds first, Milliseconds last);
+
   /// What the server warned of, such as partial data.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   net::HttpReply get(const std::string& path) const;
   [[noreturn]] void fail(const net::HttpReply& reply) const;
-  std::vector<TimeSeries> parse(const std::string& body, Milliseconds first, Milliseconds last);
 
   Server server_;
   std::vector<std::string> headers_;

@@ -1,5 +1,7 @@
-// libFuzzer's entry points. scripts/fuzz names the target in $SONDE_FUZZ_TARGET.
+// libFuzzer's entry points. scripts/fuzz names the target in $SONDE_FUZZ_TARGET. An input's first
+// byte picks one of the target's parsers.
 
+#include <csignal>
 #include <cstdint>
 #include <cstdlib>
 #include <filesystem>
@@ -27,15 +29,22 @@ const sonde::test::FuzzTarget& chosen_target() {
 extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
   const std::filesystem::path corpus = (*argv)[*argc - 1];
   int number = 0;
-  for (const std::string& seed : chosen_target().seeds) {
-    std::ofstream(corpus / fmt::format("seed{}", ++number)) << seed;
+  for (char choice = 0; const sonde::test::Parser& parser : chosen_target().parsers) {
+    for (const std::string& seed : parser.seeds) {
+      std::ofstream(corpus / fmt::format("seed{}", ++number)) << choice << seed;
+    }
+    ++choice;
   }
-  return 0;
+  // A run is limited by processor time, which a busy machine does not shorten. On SIGUSR1,
+  // libFuzzer stops in good order.
+  return std::signal(SIGXCPU, [](int /*signal*/) { (void)std::raise(SIGUSR1); }) == SIG_ERR ? 1 : 0;
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  if (size == 0) return 0;
+  const auto& parsers = chosen_target().parsers;
   try {
-    chosen_target().parse({reinterpret_cast<const char*>(data), size});
+    parsers[data[0] % parsers.size()].parse({reinterpret_cast<const char*>(data) + 1, size - 1});
   } catch (const sonde::InputError&) {
     return 0;  // a refusal is a right answer
   }

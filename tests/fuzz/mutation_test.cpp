@@ -22,22 +22,27 @@ void mutate(std::string& text, std::string_view donor, Random& random) {
   text.insert(text.begin() + static_cast<std::ptrdiff_t>(at), piece.begin(), piece.end());
 }
 
+void try_mutations(const Parser& parser, const std::string& seed, Random& random) {
+  ASSERT_NO_THROW(parser.parse(seed)) << io::printable(seed);
+  for (int trial = 0; trial < 1000; ++trial) {
+    std::string input = seed;
+    for (auto left = 1 + random.below(4); left > 0; --left) mutate(input, seed, random);
+    try {
+      parser.parse(input);
+    } catch (const InputError& refusal) {
+      ASSERT_STRNE(refusal.what(), "");
+    } catch (const std::exception& fault) {
+      FAIL() << fault.what() << " on " << io::printable(input);
+    }
+  }
+}
+
 TEST(Parsers, ReadOrRefuseDamagedInput) {
   for (const FuzzTarget& target : fuzz_targets()) {
+    SCOPED_TRACE(target.name);
     Random random(1);
-    for (const std::string& seed : target.seeds) {
-      ASSERT_NO_THROW(target.parse(seed)) << io::printable(seed);
-      for (int trial = 0; trial < 1000; ++trial) {
-        std::string input = seed;
-        for (auto left = 1 + random.below(4); left > 0; --left) mutate(input, seed, random);
-        try {
-          target.parse(input);
-        } catch (const InputError& refusal) {
-          ASSERT_STRNE(refusal.what(), "");
-        } catch (const std::exception& fault) {
-          FAIL() << target.name << ": " << fault.what() << " on " << io::printable(input);
-        }
-      }
+    for (const Parser& parser : target.parsers) {
+      for (const std::string& seed : parser.seeds) try_mutations(parser, seed, random);
     }
   }
 }

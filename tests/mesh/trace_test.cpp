@@ -56,9 +56,11 @@ TEST(Trace, TheLastResultOfAPairInARoundCounts) {
 }
 
 TEST(Trace, KeepsApartTheRoundsOfTheHourThatComesTwice) {
+  TraceFormat format;
+  format.spelling.timezone = "Europe/Paris";
   EXPECT_EQ(described("time,source,target,status\n2024-10-27 02:00,a,x,ok\n"
                       "2024-10-27 02:30,a,x,ok\n2024-10-27 02:00,a,x,fail\n",
-                      {.spelling = {.timezone = "Europe/Paris"}}),
+                      format),
             "[1729987200] a>x[1729989000] a>x[1729990800] a!x");
 }
 
