@@ -1,3 +1,3 @@
 find_package(SQLiteCpp REQUIRED)
 find_package(yaml-cpp REQUIRED)
-sonde_module(monitor sonde_mesh sonde_probe sonde_web SQLiteCpp yaml-cpp)
+sonde_module(monitor sonde_mesh sonde_probe sonde_series sonde_web SQLiteCpp yaml-cpp)

@@ -119,7 +119,8 @@ std::string Alerter::reminder() const {
                                3 * kLongestPause));
   }
   for (const Incident& incident : monitor_.incidents()) {
-    if (incident.state == State::kConfirmed) alerts.push_back(alert_of(incident, wall));
+    if (incident.state == State::kConfirmed && !incident.quiet)
+      alerts.push_back(alert_of(incident, wall));
   }
   return net::dump_json(alerts);
 }

@@ -95,6 +95,9 @@ struct Maintenance {
   Selector endpoints{};
 };
 
+/// What is done about changes of latency and of the failure rate.
+enum class RegimeMode { kShow, kAlert, kOff };
+
 struct MeshConfig {
   std::string name;
   double round = 60;
@@ -110,6 +113,7 @@ struct MeshConfig {
   std::vector<PairRule> always{};
   std::vector<PairRule> never{};
   std::vector<Maintenance> maintenance{};
+  RegimeMode regimes = RegimeMode::kShow;
   std::string origin{};  ///< "file:line", for messages
 };
 

@@ -76,7 +76,7 @@ class Excuses {
     std::vector<Incident> incidents = selection.history().resolved_incidents(-1);
     std::ranges::move(selection.history().open_incidents(), std::back_inserter(incidents));
     for (const Incident& incident : incidents) {
-      if (incident.mesh != selection.mesh()) continue;
+      if (incident.mesh != selection.mesh() || incident.kind == Kind::kRegime) continue;
       for (const auto& [part, since] : incident.members) {
         if (part.kind != Kind::kSource && part.kind != Kind::kMesh) continue;
         spells_.push_back(

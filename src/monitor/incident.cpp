@@ -25,6 +25,21 @@ double time_at(const Json& json, const char* key) {
   return io::parse_date(text_at(json, key, ""), absl::UTCTimeZone()).day_first.value_or(0);
 }
 
+Json regime_json(const Incident& incident) {
+  if (!incident.regime) return {};
+  const bool is_rate = incident.members.at(0).part.kind == Kind::kMesh;
+  return {{"measure", is_rate ? "failure_rate" : "latency"},
+          {"before", incident.regime->before},
+          {"after", incident.regime->after},
+          {"times", incident.regime->times},
+          {"values", incident.regime->values}};
+}
+
+Regime read_regime(const Json& json) {
+  return {net::number_at(json, "before"), net::number_at(json, "after"),
+          net::array_at(json, "times"), net::array_at(json, "values")};
+}
+
 }  // namespace
 
 std::string incident_json(const Incident& incident) {
@@ -49,7 +64,9 @@ std::string incident_json(const Incident& incident) {
        {"stale", incident.stale},
        {"flapping", incident.flapping},
        {"suppressed", incident.suppressed},
-       {"members", members}});
+       {"quiet", incident.quiet},
+       {"members", members},
+       {"regime", regime_json(incident)}});
 }
 
 Incident read_incident(std::string_view json) {
@@ -65,7 +82,10 @@ Incident read_incident(std::string_view json) {
                     .resolved_at = time_at(object, "resolved_at"),
                     .resolution = text_at(object, "resolution", ""),
                     .stale = net::flag_at(object, "stale", false),
-                    .flapping = net::flag_at(object, "flapping", false)};
+                    .flapping = net::flag_at(object, "flapping", false),
+                    .quiet = net::flag_at(object, "quiet", false)};
+  if (incident.kind == Kind::kRegime)
+    incident.regime = read_regime(net::object_at(object, "regime"));
   for (const Json& member : net::array_at(object, "members")) {
     Part part{named<Kind>(kKindNames, text_at(member, "kind")), text_at(member, "source", ""),
               text_at(member, "target", "")};

@@ -3,6 +3,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,11 +12,11 @@
 
 namespace sonde::monitor {
 
-enum class Kind : std::uint8_t { kTarget, kSource, kGroup, kMesh, kPair, kSilent };
+enum class Kind : std::uint8_t { kTarget, kSource, kGroup, kMesh, kPair, kSilent, kRegime };
 enum class State : std::uint8_t { kSuspected, kConfirmed, kResolved };
 
-constexpr std::array<std::string_view, 6> kKindNames = {"target", "source", "group",
-                                                        "mesh",   "pair",   "silent"};
+constexpr std::array<std::string_view, 7> kKindNames = {"target", "source", "group", "mesh",
+                                                        "pair",   "silent", "regime"};
 constexpr std::array<std::string_view, 3> kStateNames = {"suspected", "confirmed", "resolved"};
 
 constexpr std::string_view name_of(Kind kind) {
@@ -46,6 +47,15 @@ struct Finding {
   std::string summary{};
 };
 
+/// What a `regime` incident measured of its first member: seconds of latency, or for the mesh, the
+/// share of probes that failed.
+struct Regime {
+  double before = 0;
+  double after = 0;
+  std::vector<double> times{};  ///< from a while before the change
+  std::vector<double> values{};
+};
+
 /// One cause, made of one finding or of many.
 struct Incident {
   struct Member {
@@ -64,11 +74,13 @@ struct Incident {
   double since = 0;
   double confirmed_at = 0;
   double resolved_at = 0;
-  std::string resolution{};  ///< recovered, removed, absorbed or split
+  std::string resolution{};  ///< recovered, removed, absorbed, split or settled
   bool stale = false;
   bool flapping = false;
   bool suppressed = false;
   std::vector<Member> members{};  ///< the confirmed findings; once resolved, all that it had
+  bool quiet = false;             ///< no receiver is told of it
+  std::optional<Regime> regime{};
 };
 
 /// The form that the API, webhooks and the store share.

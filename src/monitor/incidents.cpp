@@ -95,15 +95,19 @@ const char* Incidents::resolution_of(const Open& ended, const Roster& roster,
   return any([&](const Part& part) { return is_in(roster, part); }) ? "recovered" : "removed";
 }
 
-Incidents::Change Incidents::resolve(Open open, const std::string& resolution, double wall) {
-  Incident& incident = open.incident;
+Incidents::Change Incidents::resolve(Incident incident, const std::string& resolution,
+                                     double wall) {
   incident.state = State::kResolved;
   incident.resolution = resolution;
   incident.resolved_at = std::max(wall, incident.confirmed_at);
   incident.stale = false;
-  incident.members.clear();
-  for (const auto& [part, since] : open.everyone) incident.members.push_back({part, since});
   return {std::move(incident), true};
+}
+
+Incidents::Change Incidents::resolve(Open open, const std::string& resolution, double wall) {
+  open.incident.members.clear();
+  for (const auto& [part, since] : open.everyone) open.incident.members.push_back({part, since});
+  return resolve(std::move(open.incident), resolution, wall);
 }
 
 std::vector<Incidents::Change> Incidents::remove_all(double wall) {

@@ -29,6 +29,8 @@ class Incidents {
   /// Closes everything, for a mesh that is removed.
   std::vector<Change> remove_all(double wall);
 
+  static Change resolve(Incident incident, const std::string& resolution, double wall);
+
   /// Suspected and confirmed.
   std::vector<Incident> open() const;
 

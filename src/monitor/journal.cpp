@@ -18,6 +18,7 @@ constexpr double kChapterShare = 0.02;
 constexpr std::uint64_t kRoundsBetweenCheckpoints = 30;
 /// The most that are replayed at a start. The estimator remembers little that is older.
 constexpr std::uint64_t kMostReplayedRounds = 60;
+constexpr std::int64_t kMostRecalledIncidents = 500;
 
 void replay(const StoredRound& stored, Estimator& estimator) {
   if (stored.endpoints_are_new) estimator.set_endpoints(stored.endpoints);
@@ -58,19 +59,23 @@ std::unique_ptr<Estimator> Journal::read_checkpoint(const EstimatorOptions& opti
 Recorder::Memory Journal::recall(const EstimatorOptions& options) {
   std::uint64_t saved = 0;
   Memory memory{read_checkpoint(options, saved), history_.last_round(mesh_),
-                history_.open_incidents()};
-  std::erase_if(memory.open_incidents,
-                [&](const Incident& incident) { return incident.mesh != mesh_; });
+                history_.open_incidents(), history_.resolved_incidents(kMostRecalledIncidents)};
+  for (std::vector<Incident>* incidents : {&memory.open_incidents, &memory.resolved_incidents})
+    std::erase_if(*incidents, [&](const Incident& incident) { return incident.mesh != mesh_; });
   const std::uint64_t last = memory.last_round;
+  revisit(std::min(last - saved, kMostReplayedRounds),
+          [&](const StoredRound& stored) { replay(stored, *memory.estimator); });
+  checkpoint_round_ = (saved == last ? last + kRoundsBetweenCheckpoints : last + 2);
+  return memory;
+}
+
+void Journal::revisit(std::size_t rounds, const std::function<void(const StoredRound&)>& visit) {
+  const std::uint64_t last = history_.last_round(mesh_);
   try {
-    history_.read_rounds(mesh_, std::max(saved, last - std::min(last, kMostReplayedRounds)) + 1,
-                         last, false,
-                         [&](const StoredRound& stored) { replay(stored, *memory.estimator); });
+    history_.read_rounds(mesh_, last - std::min(last, rounds) + 1, last, false, visit);
   } catch (const std::runtime_error& error) {
     net::log("{}: cannot catch up from history: {}", mesh_, error.what());
   }
-  checkpoint_round_ = (saved == last ? last + kRoundsBetweenCheckpoints : last + 2);
-  return memory;
 }
 
 void Journal::begin_round(const Round& round, const Endpoints& endpoints) {

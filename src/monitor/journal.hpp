@@ -18,6 +18,7 @@ class Journal : public Recorder {
   Journal(std::string mesh, Store& store, const History& history, Noted noted);
 
   Memory recall(const EstimatorOptions& options) override;
+  void revisit(std::size_t rounds, const std::function<void(const StoredRound&)>& visit) override;
   void begin_round(const Round& round, const Endpoints& endpoints) override;
   void add(const Sample& sample) override;
   void end_round(std::vector<Cell> cells, Estimator& estimator) override;

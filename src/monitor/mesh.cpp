@@ -33,10 +33,22 @@ Mesh::Mesh(MeshConfig config, Recorder& recorder, Moment now, std::uint64_t seed
   estimator_ = std::move(memory.estimator);
   round_.number = memory.last_round;
   for (const Incident& incident : memory.open_incidents) {
+    if (incident.kind == Kind::kRegime) continue;
     incidents_.restore(incident);
     for (const Incident::Member& member : incident.members) findings_.restore(member);
   }
   apply(std::move(config), now);
+  regimes_.restore(std::move(memory.open_incidents), std::move(memory.resolved_incidents));
+  recorder.revisit(Regimes::rounds_to_relearn(config_, plan_), [&](const StoredRound& stored) {
+    mark_maintenance(stored.round.start);
+    regimes_.relearn(situation(now), stored);
+  });
+}
+
+std::vector<Incident> Mesh::incidents() const {
+  std::vector<Incident> all = incidents_.open();
+  all.insert(all.end(), regimes_.open().begin(), regimes_.open().end());
+  return all;
 }
 
 void Mesh::configure(MeshConfig config) {
@@ -63,6 +75,7 @@ void Mesh::apply(MeshConfig config, Moment now) {
     }
   }
   findings_.change_roster(roster_, roster);
+  regimes_.change_endpoints(before, after, config.regimes);
   if (before != after) recent_.clear();
   estimator_->set_endpoints(after);
   roster_ = std::move(roster);
@@ -171,6 +184,10 @@ void Mesh::run_slot(Moment now) {
 
 void Mesh::end_round(Moment now) {
   judge(now, true);
+  for (const Incidents::Change& change :
+       regimes_.update(situation(now), recent_.back().samples, incidents_.open())) {
+    recorder_.note(change);
+  }
   estimator().end_round();
   in_round_ = false;
   ++totals_.rounds;
@@ -188,6 +205,7 @@ void Mesh::stop(Moment now) {
 void Mesh::remove(Moment now) {
   stop(now);
   for (const Incidents::Change& change : incidents_.remove_all(now.wall)) recorder_.note(change);
+  for (const Incidents::Change& change : regimes_.remove_all(now.wall)) recorder_.note(change);
 }
 
 Estimator& Mesh::estimator() {

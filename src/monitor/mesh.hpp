@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,6 +13,7 @@
 
 #include "monitor/findings.hpp"
 #include "monitor/incidents.hpp"
+#include "monitor/regimes.hpp"
 #include "monitor/schedule.hpp"
 #include "probe/protocol.hpp"
 #include "sonde/estimator.hpp"
@@ -25,11 +27,15 @@ class Recorder {
     std::unique_ptr<Estimator> estimator;
     std::uint64_t last_round = 0;
     std::vector<Incident> open_incidents{};
+    std::vector<Incident> resolved_incidents{};  ///< the latest
   };
 
   virtual ~Recorder() = default;
 
   virtual Memory recall(const EstimatorOptions& options) = 0;
+  /// Visits the last `rounds` that are kept, in order.
+  virtual void revisit(std::size_t rounds,
+                       const std::function<void(const StoredRound&)>& visit) = 0;
   virtual void begin_round(const Round& round, const Endpoints& endpoints) = 0;
   virtual void add(const Sample& sample) = 0;
   /// `cells` is by source and then by target. The estimator is between rounds.
@@ -116,7 +122,7 @@ class Mesh {
   const Totals& totals() const { return totals_; }
   const Summary& summary() const { return summary_; }
   const Evidence& evidence() const { return findings_.evidence(); }
-  std::vector<Incident> incidents() const { return incidents_.open(); }
+  std::vector<Incident> incidents() const;
   const Presence& presence(std::uint32_t source) const { return presence_[source]; }
   bool is_absent(std::uint32_t source, Moment now) const;
   /// What the last failed probe of a target said.
@@ -160,6 +166,7 @@ class Mesh {
   std::unique_ptr<Estimator> estimator_;
   Findings findings_;
   Incidents incidents_;
+  Regimes regimes_;
 
   std::vector<Presence> presence_;
   std::vector<std::uint32_t> cursors_;  // where each source's next share starts

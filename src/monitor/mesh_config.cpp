@@ -215,7 +215,7 @@ Maintenance read_maintenance(const Setting& setting) {
 
 MeshConfig read_mesh(const Setting& setting, const Config& top_level) {
   setting.allow({"name", "round", "budget", "max_per_target", "silent_after", "probe", "sources",
-                 "targets", "always", "never", "maintenance"});
+                 "targets", "always", "never", "maintenance", "regimes"});
   MeshConfig mesh{read_name(setting.required("name"))};
   mesh.round = setting["round"].duration(mesh.round);
   if (mesh.round < 0.1 || mesh.round > 7 * 86400) setting["round"].refuse("expected 100ms to 7d");
@@ -230,6 +230,7 @@ MeshConfig read_mesh(const Setting& setting, const Config& top_level) {
   mesh.probe = read_probe(setting.required("probe"), mesh.round);
   read_members(setting.required("sources"), true, top_level, mesh);
   read_members(setting.required("targets"), false, top_level, mesh);
+  mesh.regimes = static_cast<RegimeMode>(setting["regimes"].choice({"show", "alert", "off"}));
   mesh.always = read_rules(setting["always"]);
   mesh.never = read_rules(setting["never"]);
   for (const Setting& item : setting["maintenance"].items()) {

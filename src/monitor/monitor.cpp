@@ -50,9 +50,7 @@ void Monitor::keep_only(const std::vector<MeshConfig>& meshes, Moment now) {
   };
   for (const Incident& incident : history_.open_incidents()) {
     if (!is_gone(incident.mesh) || find(incident.mesh) != nullptr) continue;
-    Incidents left(incident.mesh);
-    left.restore(incident);
-    record(left.remove_all(now.wall).at(0));
+    record(Incidents::resolve(incident, "removed", now.wall));
   }
   for (const auto& [name, running] : meshes_) {
     if (is_gone(name)) running.mesh->remove(now);
@@ -73,7 +71,7 @@ void Monitor::record(const Incidents::Change& change) {
            name_of(incident.state), is_over ? incident.resolution : incident.summary);
   if (is_over) resolved_.push_front(incident);
   if (resolved_.size() > kResolvedKept) resolved_.pop_back();
-  if (on_news) on_news(incident);
+  if (on_news && !incident.quiet) on_news(incident);
 }
 
 void Monitor::watch_clock(Moment now) {

@@ -22,7 +22,7 @@ class Monitor {
     std::size_t repeated = 0;
   };
 
-  /// Hears of each incident that is confirmed or resolved, before that is committed.
+  /// Hears of each incident that is confirmed or resolved, and not quiet, before that is committed.
   std::function<void(const Incident&)> on_news;
   /// Hears of each result that speaks for the present, or is no observation.
   std::function<void(const std::string& source, const probe::Report&)> on_report;

@@ -25,7 +25,7 @@ void shorten(Json& object, const std::string& key, std::size_t most) {
 
 /// The confirmed before the suspected, and then the widest first.
 auto urgency(const Incident& incident) {
-  return std::tuple(incident.suppressed, incident.state != State::kConfirmed,
+  return std::tuple(incident.suppressed, incident.quiet, incident.state != State::kConfirmed,
                     incident.kind != Kind::kMesh, incident.kind != Kind::kGroup,
                     incident.kind == Kind::kPair, -incident.since);
 }
@@ -77,6 +77,7 @@ net::Response Page::overview(Moment now) const {
   json["incidents"] = incident_list(parts_.monitor, open, kOpenShown);
   json["incidents_count"] = open.size();
   json["confirmed_count"] = std::ranges::count(open, State::kConfirmed, &Incident::state);
+  json["quiet_count"] = std::ranges::count(open, true, &Incident::quiet);
   json["resolved"] = incident_list(parts_.monitor, resolved, kResolvedShown);
   return {200, net::dump_json(json)};
 }

@@ -65,7 +65,7 @@ std::string incident_table(const Json& incidents) {
       {{"state", kLeft}, {"mesh", kLeft}, {"kind", kLeft}, {"since", kLeft}, {"what", kLeft}});
   for (const Json& incident : incidents) {
     std::string state = text(incident.at("state"));
-    for (const char* const mark : {"stale", "flapping", "suppressed"}) {
+    for (const char* const mark : {"stale", "flapping", "suppressed", "quiet"}) {
       if (incident.value(mark, false)) state += fmt::format(", {}", mark);
     }
     table.add_row({state, text(incident.at("mesh")), text(incident.at("kind")),

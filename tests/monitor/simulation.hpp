@@ -42,11 +42,15 @@ struct SimulatedProbe {
 class Simulation : monitor::Recorder {
  public:
   std::function<bool(const SimulatedProbe&)> fails = [](const SimulatedProbe&) { return false; };
+  std::function<double(const SimulatedProbe&)> latency = [](const SimulatedProbe&) {
+    return kLatency;
+  };
   std::set<std::string> dead;          ///< agents that do not call
   std::set<std::string> hung;          ///< agents that take work and report nothing
   std::vector<SimulatedProbe> probes;  ///< those of the last round
   std::vector<Incident> confirmed;
   std::vector<Incident> resolved;
+  std::vector<Incident> quiet;  ///< news that no receiver is told, if there is no data directory
   monitor::Moment now{0, kEpoch};
 
   /// With a data directory it has a whole monitor, with history.
@@ -134,19 +138,22 @@ class Simulation : monitor::Recorder {
       const auto source = mesh().roster().source(probe.source);
       if (age < 0 || !source) return !source;
       const net::Reason reason = fails(probe) ? net::Reason::kRefused : net::Reason::kNone;
-      mesh().report(*source, {"m", probe.target, {reason, "", kLatency}, age}, now);
+      mesh().report(*source, {"m", probe.target, {reason, "", latency(probe)}, age}, now);
       return true;
     });
   }
 
   Memory recall(const EstimatorOptions& options) override { return {make_estimator(options)}; }
+  void revisit(std::size_t /*rounds*/,
+               const std::function<void(const monitor::StoredRound&)>& /*visit*/) override {}
   void begin_round(const monitor::Round& /*round*/, const Endpoints& /*endpoints*/) override {}
   void add(const monitor::Sample& /*sample*/) override {}
   void end_round(std::vector<monitor::Cell> /*cells*/, Estimator& /*estimator*/) override {}
   void note(const monitor::Incidents::Change& change) override {
     if (!change.is_news) return;
-    (change.incident.state == monitor::State::kResolved ? resolved : confirmed)
-        .push_back(change.incident);
+    const bool is_over = change.incident.state == monitor::State::kResolved;
+    std::vector<Incident>& told = is_over ? resolved : confirmed;
+    (change.incident.quiet ? quiet : told).push_back(change.incident);
   }
 
   std::string data_dir_;

@@ -4,10 +4,11 @@ import { clock } from "./parts.js";
 import { placeLink, startingPlace } from "./place.js";
 
 /**
- * @typedef {Record<"mesh" | "kind" | "subject" | "state" | "summary" | "since", string>
+ * @typedef {Record<"id" | "mesh" | "kind" | "subject" | "state" | "summary" | "since", string>
  *   & Record<"confirmed_at" | "resolved_at" | "resolution", string | null>
- *   & Record<"stale" | "flapping" | "suppressed", boolean>
+ *   & Record<"stale" | "flapping" | "suppressed" | "quiet", boolean>
  *   & {members: {source?: string, target?: string}[],
+ *   regime: import("./changes.js").Regime | null,
  *   verdicts: import("./trust.js").Verdicts | null}} Incident
  *
  * @typedef {object} Overview
@@ -16,14 +17,16 @@ import { placeLink, startingPlace } from "./place.js";
  * @property {Incident[]} incidents The most urgent of those that are open.
  * @property {number} incidents_count
  * @property {number} confirmed_count
+ * @property {number} quiet_count Of the confirmed, those that page nobody.
  * @property {Incident[]} resolved
  * @property {{receiver: string, problem: string | null}[]} receivers
  * @property {{problem: string | null}} history
  */
 
 /** Where to look for an incident. @param {Incident} incident */
-function sceneOf({ mesh, kind, subject, members, resolved_at: end, confirmed_at: start }) {
+function sceneOf({ id, mesh, kind, subject, members, resolved_at: end, confirmed_at: start }) {
   const place = { ...startingPlace(), mesh, time_ms: end && start ? Date.parse(start) : 0 };
+  if (kind === "regime") return { ...startingPlace(), mesh, change: id };
   if (kind === "target") return { ...place, target: subject };
   if (kind === "source" || kind === "silent") return { ...place, source: subject };
   if (kind !== "pair") return { ...place, order: "failures" };
@@ -34,7 +37,8 @@ function sceneOf({ mesh, kind, subject, members, resolved_at: end, confirmed_at:
 /** @param {Incident} incident @param {boolean} namesMesh */
 function incidentItem(incident, namesMesh) {
   const { state, since, resolved_at: end } = incident;
-  const tone = { confirmed: "fail", suspected: "warn" }[state] ?? "ok";
+  const badge = incident.quiet && !end ? "changed" : state;
+  const tone = { confirmed: "fail", suspected: "warn", changed: "warn" }[badge] ?? "ok";
   const { ok = 0, fail = 0 } = incident.verdicts ?? {};
   const reach =
     fail > 0 ? `; ${commas(fail)} of its ${counted(ok + fail, "pair")} judged failing` : "";
@@ -49,14 +53,21 @@ function incidentItem(incident, namesMesh) {
   return el(
     "li",
     {},
-    el("span", { class: `badge ${incident.suppressed ? "hint" : tone}` }, state),
+    el("span", { class: `badge ${incident.suppressed ? "hint" : tone}` }, badge),
     placeLink(incident.summary + reach, sceneOf(incident)),
     el("span", { class: "hint" }, remarks.filter(Boolean).join(" · ")),
   );
 }
 
 /** The state of things in a few words, and its tone. @param {Overview} overview */
-export function headline({ incidents_count: open, confirmed_count: confirmed, meshes }) {
+export function headline(overview) {
+  const { incidents_count: open, confirmed_count: confirmed, quiet_count: quiet } = overview;
+  const [words, tone] = troubleOf(open - quiet, confirmed - quiet, overview.meshes);
+  return [quiet > 0 ? `${words}; ${counted(quiet, "change")}` : words, tone];
+}
+
+/** @param {number} open @param {number} confirmed @param {Overview["meshes"]} meshes */
+function troubleOf(open, confirmed, meshes) {
   const suspected = open > confirmed ? `${commas(open - confirmed)} suspected` : "";
   if (confirmed > 0) {
     return [[counted(confirmed, "incident"), suspected].filter(Boolean).join(", and "), "fail"];

@@ -1,6 +1,7 @@
 import { card, el, embeddedData, fill, hint } from "../draw/dom.js";
 import { clamp, duration, epoch } from "../draw/format.js";
 import { get, hasToken, keepToken, Refusal } from "./api.js";
+import { Changes } from "./changes.js";
 import { Details } from "./details.js";
 import { headline, incidentsPanel } from "./incidents.js";
 import { LiveMap } from "./live-map.js";
@@ -38,6 +39,7 @@ class LivePage {
   #banner = el("div", { class: "banner", role: "alert", hidden: true });
   #signIn = el("div", { class: "sign-in", hidden: true });
   #incidents = el("section", { class: "card", "aria-label": "Incidents" });
+  #changes = new Changes();
   #map = new LiveMap();
   #trust = el("section", { class: "card" });
   #side = el("aside", { class: "stack" }, this.#trust);
@@ -45,6 +47,7 @@ class LivePage {
     "main",
     { class: "stack", hidden: true },
     this.#incidents,
+    this.#changes.element,
     el("div", { class: "columns" }, this.#map.element, this.#side),
   );
 
@@ -138,6 +141,7 @@ class LivePage {
     if (this.#meshMenu.value !== mesh.name) this.#meshMenu.value = mesh.name;
     this.#meshMenu.hidden = names.length < 2;
     refill(this.#incidents, ...incidentsPanel(overview));
+    this.#changes.show(overview, place.change);
     refill(this.#trust, ...trustPanel(mesh, overview));
 
     const subject = JSON.stringify([mesh.name, place.source, place.target]);

@@ -4,12 +4,13 @@ import { WHOLE_MAP } from "../draw/map-panel.js";
 
 /**
  * @typedef {import("../draw/map-panel.js").MapView
- *   & {mesh: string, round: number, time_ms: number, source: string, target: string}} Place
+ *   & {mesh: string, round: number, time_ms: number, source: string, target: string,
+ *   change: string}} Place
  */
 
 /** With no round and no time, the map is live. @returns {Place} */
 export function startingPlace() {
-  return { ...WHOLE_MAP, mesh: "", round: 0, time_ms: 0, source: "", target: "" };
+  return { ...WHOLE_MAP, mesh: "", round: 0, time_ms: 0, source: "", target: "", change: "" };
 }
 
 export function currentPlace() {

@@ -238,3 +238,46 @@ test(
     await page.getByText("Rows: 11 sources").waitFor();
   }),
 );
+
+test(
+  "a target that slows down is shown as a change, with its plot, and pages nobody",
+  withPage(async ({ page, open, context }) => {
+    const world = { delay: 20, pages: 0 };
+    const web = await listen(context, ({ url }, reply) => {
+      if (url === "/hook") world.pages++;
+      setTimeout(() => reply.end(), url === "/slow" ? world.delay : 100);
+    });
+    const mesh = {
+      round: "200ms",
+      probe: { kind: "http", timeout: "200ms" },
+      sources: [{ name: "a", via: "local" }],
+      targets: [
+        { name: HOSTILE, address: `${web}/slow` },
+        { name: "fine", address: web },
+      ],
+    };
+    const server = await serve(context, mesh, { webhooks: [`${web}/hook`] });
+    const status = async () => (await fetch(`${server.url}api/v1/status`)).json();
+    await eventually(async () => (await status()).meshes[0].rounds > 45);
+    world.delay = 90;
+    const change = await eventually(async () =>
+      (await status()).incidents.find(({ subject }) => subject === HOSTILE),
+    );
+    assert.deepEqual([change.kind, change.quiet], ["regime", true]);
+    assert.match(sonde(["status", "--server", server.url]), /confirmed, quiet +storage +regime/);
+
+    await open(server.url);
+    await page.getByRole("heading", { name: "1 change" }).waitFor();
+    await assertHostileNameIsText(page);
+    const plot = page.getByRole("figure", { name: `Latency of ${HOSTILE}` });
+    await eventually(async () => (await pixelsOf(plot.locator("canvas"), "series-0")).count > 100);
+    await assertFitsItsWidth(page);
+
+    world.delay = 20;
+    await plot.waitFor({ state: "detached" });
+    await page.getByText("Lately resolved").click();
+    await page.getByRole("link", { name: /rose from/ }).click();
+    await plot.waitFor();
+    assert.equal(world.pages, 0);
+  }),
+);
