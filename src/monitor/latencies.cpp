@@ -116,7 +116,8 @@ void Latencies::learn(const Reading& reading, float median, bool is_changed) {
   if (is_changed && usual.results > 1) return;
   double move = 0;
   if (usual.results < kFirstResults) {
-    move = reading.value - tracks_[kTargets][reading.pair.target].level();
+    const Track& track = tracks_[kTargets][reading.pair.target];
+    move = reading.value - (is_changed ? track.level() : track.usual());
     // The first result may have met cold caches, and gives way to the second. Stalls count little.
     if (usual.results > 0) move = std::min(move, 0.5) / usual.results;
     ++usual.results;

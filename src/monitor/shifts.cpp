@@ -49,8 +49,13 @@ std::size_t best_step(std::span<const Track::Point> points, double time) {
   return first + best.second;
 }
 
-/// Whether most of a step is taken within a few points of `at`, as it is not in a ramp or a wander.
-bool is_abrupt(std::span<const Track::Point> points, std::size_t at, const Track::Step& step) {
+/// Whether a step dwarfs the usual move from point to point, and most of it is taken within a few
+/// points of `at`, as it is not in a ramp or a wander.
+bool is_plain(std::span<const Track::Point> points, std::size_t at, const Track::Step& step) {
+  double moves = 0;
+  for (std::size_t next = 1; next < points.size(); ++next)
+    moves += std::abs(points[next].value - points[next - 1].value);
+  if (std::abs(step.size()) < 2 * moves / static_cast<double>(points.size())) return false;
   constexpr std::size_t kReach = 4;
   double rise = 0;
   for (std::size_t apart = 0; apart < std::min(kReach, at); ++apart)
@@ -127,8 +132,8 @@ std::optional<Shift> Shifts::catch_up(Gauge gauge, Watcher& watcher) const {
       watcher.patience = kPatience;
     }
   }
-  // In a short and noisy track, the detector can take a plain step for correlation. So one that is
-  // abrupt and has lasted twice as long counts without its word.
+  // In a short and noisy track, the detector can take a plain step for correlation. So one that
+  // has lasted twice as long counts without its word.
   const bool is_vouched = watcher.patience > 0;
   if (!is_vouched && (gauge.kind == Kind::kMesh || points.size() < 5 * kMinSpan))
     return std::nullopt;
@@ -137,7 +142,7 @@ std::optional<Shift> Shifts::catch_up(Gauge gauge, Watcher& watcher) const {
   if (points.size() - onset <= (is_vouched ? 1 : 2) * kMinSpan) return std::nullopt;
   const std::optional<Track::Step> step = track(gauge).step_at(points[onset].time);
   if (!step || !step->is_clear || !matters(gauge, *step)) return std::nullopt;
-  if (!is_vouched && !is_abrupt(points, onset, *step)) return std::nullopt;
+  if (!is_vouched && !is_plain(points, onset, *step)) return std::nullopt;
   watcher.patience = 0;
   return Shift{gauge, points[onset].time, *step};
 }

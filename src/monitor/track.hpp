@@ -39,6 +39,8 @@ class Track {
   /// Empty if either side has too few points to tell.
   std::optional<Step> step_at(double time) const;
 
+  /// The level over a longer time. It stands still while the track leans.
+  double usual() const { return usual_; }
   /// How far the latest points lie from the usual level.
   double lean() const { return lean_; }
   /// Whether they have leant far enough, for long enough, to be worth a close look. This is for
