@@ -131,6 +131,16 @@ class Cleaner {
     return scale * Random(0, t).normal();
   }
 
+  /// Whether one shock explains the points from `begin` up to and with `end`. In a smooth series,
+  /// its swell and decay would pass for a slow jump or a burst.
+  bool is_one_shock(std::size_t begin, std::size_t end) const {
+    const double level = innovations_.at(begin - 1) - innovations_.deviation(begin - 1);
+    std::size_t surprises = 0;
+    for (std::size_t t = begin; t <= end; ++t)
+      surprises += std::abs(innovations_.at(t) - level) >= kLimit * scale_or_step(begin) ? 1 : 0;
+    return surprises <= 1;
+  }
+
   /// Nothing comes before it to predict it from.
   void mend_first_point() {
     const double usual = kLimit * pilot_.step_size() * scale_or_step(0);
@@ -150,7 +160,7 @@ class Cleaner {
       for (end = first; end < mended_.size() && sign * step(end) > 2 * usual; ++end) {
         if (sign * step(end) > sign * step(steepest)) steepest = end;
       }
-      if (!is_slow_jump(mended_, first, end, usual)) continue;
+      if (!is_slow_jump(mended_, first, end, usual) || is_one_shock(first, end)) continue;
       for (std::size_t t = first; t + 1 < end; ++t) {
         mended_[t] = t < steepest ? mended_[first - 1] : mended_[end - 1];
         result_.replaced.push_back(t);
@@ -179,7 +189,7 @@ class Cleaner {
     const SecondOpinion opinion = second_opinion(mended_, t, pilot_);
     if (!opinion.is_surprised) return true;
     const std::size_t end = burst_end(mended_, t, kLimit * scale_or_step(t) * pilot_.step_size());
-    if (end > t + 1) {
+    if (end > t + 1 && !is_one_shock(t, end)) {
       bridge(t, end, scale);
       return true;
     }

@@ -158,6 +158,13 @@ TEST(Robust, RarelyBreaksAStationarySeriesEvenWithHeavyTails) {
   }
 }
 
+TEST(Robust, TakesTheSwellOfAShockInASmoothSeriesForNoJump) {
+  const auto has_break = [](std::uint64_t seed) {
+    return !breaks_of(simulated({{1024, {1.69, -0.81}}}, seed, Noise::kStudent3)).empty();
+  };
+  EXPECT_LE(runs_where(300, has_break), 21);
+}
+
 TEST(Robust, SeesThroughSparseCountsButNotPastTheirRate) {
   Random random(1);
   Values counts(2000);
