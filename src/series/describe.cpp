@@ -20,13 +20,8 @@ std::optional<double> p_value(const std::optional<TestResult>& result) {
 std::vector<double> correlations_by_lag(std::vector<double> values) {
   const std::size_t lags = std::min<std::size_t>(kMaxOrder, values.size() / 4);
   if (lags == 0) return {};
-  remove_mean(values);
-  const std::span<const double> all = values;
-  const double total = dot(all, all);
-  std::vector<double> correlations;
-  for (std::size_t lag = 1; lag <= lags && total > 0; ++lag) {
-    correlations.push_back(dot(all.first(all.size() - lag), all.subspan(lag)) / total);
-  }
+  std::vector<double> correlations = autocorrelations(std::move(values), lags);
+  if (!correlations.empty()) correlations.erase(correlations.begin());
   return correlations;
 }
 

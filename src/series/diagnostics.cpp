@@ -10,16 +10,6 @@
 namespace sonde::series {
 namespace {
 
-/// The autocorrelations at lags 0 .. `lags`; empty for constant values.
-std::vector<double> autocorrelations(std::vector<double> values, std::size_t lags) {
-  remove_mean(values);
-  std::vector<double> products = lagged_products(values, lags);
-  const double total = products[0];
-  if (total <= 0) return {};
-  for (double& product : products) product /= total;
-  return products;
-}
-
 TestResult chi_squared(double statistic, std::size_t freedom) {
   using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   return {statistic,
@@ -36,6 +26,15 @@ double unit_root_p_value(double z) {
 }
 
 }  // namespace
+
+std::vector<double> autocorrelations(std::vector<double> values, std::size_t lags) {
+  remove_mean(values);
+  std::vector<double> products = lagged_products(values, lags);
+  const double total = products[0];
+  if (total <= 0) return {};
+  for (double& product : products) product /= total;
+  return products;
+}
 
 std::optional<TestResult> ljung_box(std::span<const double> residuals, std::size_t lags,
                                     std::size_t fitted) {

@@ -13,6 +13,9 @@ struct TestResult {
   double p_value = 0;
 };
 
+/// At lags 0 .. `lags`; empty for constant values.
+std::vector<double> autocorrelations(std::vector<double> values, std::size_t lags);
+
 /// Whether residuals are uncorrelated at lags 1 .. `lags`, after `fitted` coefficients were
 /// estimated. Empty if they are constant, or too few.
 std::optional<TestResult> ljung_box(std::span<const double> residuals, std::size_t lags,
