@@ -2,9 +2,12 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
 #include <utility>
+
+#include "io/lines.hpp"
 
 namespace sonde::io {
 namespace {
@@ -14,6 +17,22 @@ class GrowingFile : public Input {
   explicit GrowingFile(std::string path) : path_(std::move(path)) { open(); }
 
   std::size_t read(std::span<char> into) override {
+    // Only whole lines are passed on, lest one that was cut short run into the next file's first.
+    while (whole_ == 0) {
+      const std::string_view fresh(into.data(), read_more(into));
+      held_ += fresh;
+      if (const std::size_t last = fresh.find_last_of("\r\n"); last != std::string_view::npos)
+        whole_ = held_.size() - fresh.size() + last + 1;
+      if (held_.size() > kMaxLineBytes) whole_ = held_.size();  // for the reader to refuse
+    }
+    const std::size_t count = held_.copy(into.data(), std::min(whole_, into.size()));
+    held_.erase(0, count);
+    whole_ -= count;
+    return count;
+  }
+
+ private:
+  std::size_t read_more(std::span<char> into) {
     while (true) {
       // Looked at first, so that what the old file got before it was replaced is still read.
       const bool is_replaced = was_replaced();
@@ -26,11 +45,11 @@ class GrowingFile : public Input {
     }
   }
 
- private:
   void open() {
     file_ = open_plain_input(path_);
     ::stat(path_.c_str(), &opened_);
     position_ = 0;
+    held_.clear();
   }
 
   bool was_replaced() const {
@@ -43,6 +62,8 @@ class GrowingFile : public Input {
   std::unique_ptr<Input> file_;
   struct stat opened_{};
   std::size_t position_ = 0;
+  std::string held_;
+  std::size_t whole_ = 0;  // how much of it is whole lines
 };
 
 }  // namespace

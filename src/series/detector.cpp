@@ -31,11 +31,11 @@ class ChangeDetector::State {
   std::optional<Change> add(double value, double time) {
     const std::size_t index = count_++;
     if (!(std::abs(value) <= series::kLargestValue)) return std::nullopt;
-    if (cycles_.add(value, time)) {
-      for (Point& point : points_) point.adjusted = cycles_.adjusted(point.value, point.time);
-    }
+    if (cycles_.add(value, time)) readjust();
+    const double adjusted = cycles_.adjusted(value, time);
+    if (std::isnan(adjusted)) return std::nullopt;
     if (points_.size() == kWindow + kRoutineLook) forget(kRoutineLook);
-    points_.push_back({value, cycles_.adjusted(value, time), time, index});
+    points_.push_back({value, adjusted, time, index});
     ++since_look_;
     ++since_fit_;
     if (model_) monitor();
@@ -76,6 +76,12 @@ class ChangeDetector::State {
     // A long stir that shows no change gets fewer and fewer looks.
     return since_look_ >= 3 + fruitless_looks_ / 4 && monitor_.is_stirred() &&
            monitor_.possible_saving() > kWorthALook + 10 * wariness();
+  }
+
+  void readjust() {
+    for (Point& point : points_) point.adjusted = cycles_.adjusted(point.value, point.time);
+    if (std::erase_if(points_, [](const Point& point) { return std::isnan(point.adjusted); }) > 0)
+      model_.reset();
   }
 
   void monitor() {
@@ -135,7 +141,8 @@ class ChangeDetector::State {
     model_.reset();
     since_fit_ = points_.size();
     monitor_ = {};
-    return is_new ? std::optional(change) : std::nullopt;
+    if (!is_new || cycles_.is_echo(change.time, change.differences[0])) return std::nullopt;
+    return change;
   }
 
   /// From 0 for a stream with no more outliers than Gaussian noise, to 1 for heavy tails.

@@ -185,6 +185,18 @@ TEST(ChangeDetector, LearnsADailyCycle) {
   EXPECT_NEAR(changes[0].index, 12 * kDay, 5);
 }
 
+TEST(ChangeDetector, ReportsOfficeHoursOnceAndThenOnlyARealChange) {
+  constexpr std::size_t kDay = 1440;
+  Series series{"x", simulated({{8 * kDay + 700}, {200, {}, 4}}, 3)};
+  for (std::size_t t = 0; t < series.values.size(); ++t) {
+    series.times.push_back(60 * static_cast<double>(t));
+    series.values[t] += t % kDay >= 547 && t % kDay < 1020 ? 8 : 0;
+  }
+  test::Indices onsets;
+  for (const Change& change : changes_in(series)) onsets.push_back(change.index);
+  EXPECT_THAT(onsets, ElementsAre(547, 1020, 8 * kDay + 700));
+}
+
 std::vector<std::string> watch(const std::string& text) {
   std::vector<std::string> lines;
   watch_table(write_file("watched.csv", text), {},
@@ -203,20 +215,20 @@ TEST(Watch, KeepsNamedSeriesApartAndSettlesTheirSpellingFirst) {
 }
 
 TEST(Watch, FollowsAFileAsItGrowsAndIsRotated) {
-  const std::string path = write_file("growing.csv", "one");
+  const std::string path = write_file("growing.csv", "one\nt");
   const auto input = io::open_growing_file(path);
   const auto read = [&] {
     std::string text(100, ' ');
     text.resize(input->read(text));
     return text;
   };
-  EXPECT_EQ(read(), "one");
-  std::ofstream(path, std::ios::app) << "two";
-  std::filesystem::rename(write_file("next.csv", "three"), path);
-  EXPECT_EQ(read(), "two");
-  EXPECT_EQ(read(), "three");
-  write_file("growing.csv", "4");
-  EXPECT_EQ(read(), "4");
+  EXPECT_EQ(read(), "one\n");
+  std::ofstream(path, std::ios::app) << "wo\ncut sh";
+  std::filesystem::rename(write_file("next.csv", "three\n"), path);
+  EXPECT_EQ(read(), "two\n");
+  EXPECT_EQ(read(), "three\n");
+  write_file("growing.csv", "4\n");
+  EXPECT_EQ(read(), "4\n");
 }
 
 }  // namespace
