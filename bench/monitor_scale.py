@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """What one server takes as its mesh grows, in rounds of a minute, and how it returns from kill -9.
 
-One process plays the agents, over TLS. It takes about 20 minutes.
+One process plays the agents, over TLS. It takes about 15 minutes.
 Usage: monitor_scale.py [SOURCES TARGETS BUDGET]
 """
 import json
@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from harness import BUILD, SONDE, Word, build, print_table, run
-from monitor_rig import Server, cpu_seconds, megabytes, require, running, wait_until
+from monitor_rig import Server, cpu_seconds, megabytes, running, wait_until
 
 MESHES = [(1000, 1000, "10%"), (3000, 3000, "10%"), (5000, 5000, "1%"), (100, 100_000, "1%")]
 ROUND = 60
@@ -38,10 +38,10 @@ def measure(folder: Path, sources: int, targets: int, budget: str) -> list[Word]
         with running(*server.command) as process:
             wait_until(lambda: server.text("/-/healthy"))
             mesh_after_round(1)
-            cpu, start, lateness = cpu_seconds(process), time.monotonic(), []
+            cpu, start, lateness, silent = cpu_seconds(process), time.monotonic(), [], []
             for number in range(2, 2 + ROUNDS):
                 last = mesh_after_round(number)
-                require(last["silent"] == 0, "every agent keeps up")
+                silent.append(last["silent"])
                 lateness.append(server.metric("round_lateness_seconds"))
             cores = (cpu_seconds(process) - cpu) / (time.monotonic() - start)
             memory = megabytes(process, "VmHWM")
@@ -55,8 +55,8 @@ def measure(folder: Path, sources: int, targets: int, budget: str) -> list[Word]
             wait_until(lambda: server.text("/-/healthy"))
             restart = time.monotonic() - start
     return [f"{sources:,} × {targets:,}", budget, f"{last['probes']:,}", f"{cores:.2f}",
-            f"{memory:,.0f}", f"{max(lateness):.1f}", f"{size * 86400 / ROUND / 1e9:.1f}",
-            f"{restart:.1f}"]
+            f"{memory:,.0f}", f"{max(lateness):.1f}", max(silent),
+            f"{size * 86400 / ROUND / 1e9:.1f}", f"{restart:.1f}"]
 
 
 def main() -> None:
@@ -66,7 +66,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             rows.append(measure(Path(folder), *mesh))
     print_table(["Mesh", "Budget", "Probes a round", "Cores", "Peak memory, MB", "Latest close, s",
-                 "Disk a day, GB", "Restart, s"], rows)
+                 "Most agents silent", "Disk a day, GB", "Restart, s"], rows)
 
 
 if __name__ == "__main__":
