@@ -196,7 +196,7 @@ double parse_usual_date(std::string_view text, const absl::TimeZone& zone) {
   const auto two_digits = [&](std::size_t at) {
     const unsigned tens = static_cast<unsigned char>(text[at] - '0');
     const unsigned units = static_cast<unsigned char>(text[at + 1] - '0');
-    highest = std::max(highest, std::max(tens, units));
+    highest = std::max({highest, tens, units});
     return static_cast<int>(10 * tens + units);
   };
   const int century = two_digits(0);

@@ -8,8 +8,9 @@
 namespace sonde::jobs {
 
 void settle_repeated_hour(Record& record, double elapsed, const absl::TimeZone& zone) {
-  const bool is_in_order = !(record.start < record.accept || record.end < record.start);
-  if (is_in_order && !(std::abs(record.end - record.start - elapsed) > 0)) return;
+  const bool is_in_doubt = record.start < record.accept || record.end < record.start ||
+                           std::abs(record.end - record.start - elapsed) > 0;
+  if (!is_in_doubt) return;
   const Record first = record;
   const Record second{io::second_reading(first.accept, zone), io::second_reading(first.start, zone),
                       io::second_reading(first.end, zone)};

@@ -78,7 +78,7 @@ YamlMistake explain_misfit(const Line& line, const Line& above) {
 
 }  // namespace
 
-YamlMistake explain_yaml_error(const std::string& text, YamlMistake error) {
+YamlMistake explain_yaml_error(const std::string& text, const YamlMistake& error) {
   const std::vector<Line> lines = lines_back_from(error.line, text);
   const std::string& what = error.cause;
   if (lines.empty()) return {error.line, io::printable(what)};

@@ -12,6 +12,6 @@ struct YamlMistake {
 
 /// yaml-cpp says what its scanner met, often a line late. This says what the writer of `text` most
 /// likely did. It quotes nothing from the file, which may hold secrets.
-YamlMistake explain_yaml_error(const std::string& text, YamlMistake error);
+YamlMistake explain_yaml_error(const std::string& text, const YamlMistake& error);
 
 }  // namespace sonde::monitor
