@@ -28,7 +28,8 @@ from soak_network import HUB, address, loss, partition
 FOLDER = BUILD / "soak"
 STEADY_LOSS = loss(1)
 PATIENCE = 120  # seconds for an incident to come or go; how soon it does is measured, not judged
-MOST_GROWTH = 1.05  # of median memory, from the middle third of a part to its last
+# Megabytes, from the middle third of a part to its last. One step of an agent's heap is up to 0.26.
+MOST_GROWTH = 0.3
 PLANTED_RACE = """#include <thread>
 int count;
 int main() { std::thread other([] { ++count; }); ++count; other.join(); }"""
@@ -167,7 +168,7 @@ class Soak:
         self.footprints.append([part, name, ", ".join(f"{mb:.2f}" for mb in memory),
                                 ", ".join(f"{count:.0f}" for count in descriptors)])
         # ThreadSanitizer's own record of accesses grows for long, so that memory says nothing.
-        if part == "plain" and memory[2] > MOST_GROWTH * memory[1]:
+        if part == "plain" and memory[2] > memory[1] + MOST_GROWTH:
             self.complaints.append(f"{part}: the memory of the {name} grew")
         if descriptors[2] > descriptors[0] + 2:
             self.complaints.append(f"{part}: the descriptors of the {name} grew")
