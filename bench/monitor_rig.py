@@ -103,8 +103,9 @@ class Server:
         return sum(float(line.split()[-1]) for line in lines if line.startswith(f"sonde_{name}"))
 
     def incidents(self) -> list[dict[str, Any]]:
+        """Those that page: a busy machine changes latencies, and so makes regimes."""
         found = json.loads(self.text("/api/v1/incidents"))["incidents"]
-        return [incident for incident in found if incident["state"] != "suspected"]
+        return [one for one in found if one["state"] != "suspected" and one["kind"] != "regime"]
 
     def await_rounds(self, count: int, seconds: float = 120) -> None:
         wait_until(lambda: self.text("/-/healthy"))

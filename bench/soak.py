@@ -7,6 +7,7 @@ in build/soak.
 """
 import argparse
 import contextlib
+import json
 import os
 import random
 import shutil
@@ -153,7 +154,8 @@ class Soak:
                 *(f"{server.metric(f'{name}_total'):,.0f}"
                   for name in ("rounds", "late_rounds", "results")),
                 *(fleet.done[chore] for chore in ("restarts", "jobs", "reloads")),
-                sum(found["kind"] == "regime" for found in server.incidents()),
+                sum(found["kind"] == "regime"
+                    for found in json.loads(server.text("/api/v1/incidents"))["incidents"]),
                 f"{sum(map(cpu_seconds, fleet.processes.values())) / seconds:.3f}"])
             fleet.finish()
         for host in (HUB, *LASTING):

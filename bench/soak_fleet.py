@@ -100,7 +100,7 @@ class Fleet(contextlib.ExitStack):
         status = self.processes[host].wait(60)
         del self.processes[host]
         # One that has only just started does not catch signals yet.
-        require(status in (0, -how), f"the process on host {host} ended with {status}")
+        require(status in (0, -how), f"host {host} exited with {status}; see {self.site.folder}")
 
     def finish(self) -> None:
         for host in sorted(self.processes):
@@ -116,7 +116,7 @@ class Fleet(contextlib.ExitStack):
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline and not until():
             for host, process in self.processes.items():
-                require(process.poll() is None, f"host {host}'s process died: {process.returncode}")
+                require(process.poll() is None, f"host {host} died; see {self.site.folder}")
             for chore, pause in self.chores.items():
                 if time.monotonic() >= self.turns[chore]:
                     chore()

@@ -12,7 +12,7 @@ constexpr int kMaxMembers = 1000;
 /// Copying a value recurses, and an ordered object finds a key by searching, so both the depth and
 /// the width of objects are bounded before parsing.
 void refuse_hostile_shape(std::string_view text) {
-  std::vector<int> members{0};
+  std::vector<int> members{0};  // of each open value, after a place for what is outside them all
   bool in_string = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char next = text[at];
@@ -21,7 +21,7 @@ void refuse_hostile_shape(std::string_view text) {
     if (in_string) continue;
     if (next == '[' || next == '{') members.push_back(0);
     if ((next == ']' || next == '}') && members.size() > 1) members.pop_back();
-    if (members.size() > kMaxDepth) refuse("JSON may nest {} deep at most", kMaxDepth);
+    if (members.size() - 1 > kMaxDepth) refuse("JSON may nest {} deep at most", kMaxDepth);
     if (next == ':' && ++members.back() > kMaxMembers) {
       refuse("a JSON object may have {} members at most", kMaxMembers);
     }

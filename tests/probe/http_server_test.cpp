@@ -4,6 +4,7 @@
 
 #include "base/random.hpp"
 #include "net/http_client.hpp"
+#include "net/json.hpp"
 #include "probe/protocol.hpp"
 #include "probe/remote.hpp"
 #include "sonde/error.hpp"
@@ -70,6 +71,11 @@ TEST(Remote, NeverSendsATokenInTheClear) {
 
 TEST(Protocol, RefusesDeepJsonAndSurvivesDamage) {
   EXPECT_THAT(test::refusal([] { probe::read_call(std::string(100000, '[')); }), HasSubstr("nest"));
+  const auto nested = [](std::size_t depth) {
+    return net::parse_json(std::string(depth, '[') + std::string(depth, ']'));
+  };
+  EXPECT_TRUE(nested(32).is_array());
+  EXPECT_THAT(test::refusal([&] { nested(33); }), HasSubstr("32 deep at most"));
   const std::string whole =
       probe::write_call({"a", "s", 1, 1, {{"m", "t", {Reason::kTls, "expired", 0.25}, 2}}});
   const probe::Report report = probe::read_call(whole).reports.at(0);
