@@ -146,6 +146,16 @@ class Manual(unittest.TestCase):
         for page in ROOT.glob("docs/*.md"):
             self.assertTrue(page.name in lists, page.name)
 
+    def test_the_architecture_is_true(self) -> None:
+        layers = blocks(ROOT / "docs/architecture.md")[0][1].split("→")
+        depth = {name: at for at, layer in enumerate(layers) for name in re.findall(r"\w+", layer)}
+        self.assertCountEqual(depth, [folder.name for folder in ROOT.glob("src/*")])
+        for folder in depth:
+            for file in ROOT.glob(f"src/{folder}/**/*.?pp"):
+                for used in re.findall(r'#include "(\w+)/', file.read_text()):
+                    if used not in (folder, "sonde"):
+                        self.assertGreater(depth[used], depth[folder], f"{file} uses {used}")
+
     def test_the_command_reference_is_current(self) -> None:
         self.assertEqual((ROOT / "docs/commands.md").read_text(),
                          run('"$SONDE" reference markdown', ROOT),
