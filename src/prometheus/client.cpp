@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cmath>
 #include <fstream>
+#include <future>
 #include <thread>
 
 #include "base/errors.hpp"
@@ -103,6 +104,7 @@ void Client::fetch(const Query& query, const Take& take) {
   const Milliseconds unit = is_raw ? 1 : query.step;
   Milliseconds most_units = is_raw ? 7 * 86'400'000 : kMaxSteps;
   Milliseconds units = is_raw ? 600'000 : 100;
+  std::future<void> taking;  // of one chunk, while the server works on the next
   for (Milliseconds first = (query.start + unit - 1) / unit * unit; first <= query.end;) {
     units = std::min(units, (query.end - first) / unit + 1);
     const Milliseconds last = first + (units - 1) * unit;
@@ -112,13 +114,15 @@ void Client::fetch(const Query& query, const Take& take) {
       continue;
     }
     if (!reply.succeeded()) fail(reply);
-    const std::vector<TimeSeries> chunk = parse(reply.body, first, last);
-    take(chunk, last);
+    std::vector<TimeSeries> chunk = parse(reply.body, first, last);
     first = last + unit;
     std::size_t samples = 0;
     for (const TimeSeries& series : chunk) samples += series.samples.size();
     if (samples < kFewSamples) units = std::min(4 * units, most_units);
+    if (taking.valid()) taking.get();
+    taking = std::async(std::launch::async, std::cref(take), std::move(chunk), last);
   }
+  if (taking.valid()) taking.get();
 }
 
 net::HttpReply Client::get(const std::string& path) const {

@@ -49,8 +49,9 @@ class Client {
   /// Refuses a URL that is not one, and credentials that would cross a network in the clear.
   explicit Client(Server server);
 
-  /// Calls `take` for consecutive stretches of time. A plain selector gives the stored samples:
-  /// evaluating it at steps would repeat some of them and skip others.
+  /// Calls `take` for consecutive stretches of time, one at a time, on another thread. A plain
+  /// selector gives the stored samples: evaluating it at steps would repeat some of them and skip
+  /// others.
   void fetch(const Query& query, const Take& take);
 
   /// The samples of a reply that lie from `first` to `last`.

@@ -132,12 +132,15 @@ class Writer {
       time_ = sample.time;
       time_text_ = io::format_time(static_cast<double>(time_) / 1000);
     }
+    out_.write(time_text_);
+    out_.write(",");
+    out_.write(owner.first);
     if (std::isnan(sample.value)) {
-      out_.print("{},{},{}\n", time_text_, owner.first, is_trace_ ? "" : "NaN");
+      out_.write(is_trace_ ? ",\n" : ",NaN\n");
     } else if (!is_trace_) {
-      out_.print("{},{},{}\n", time_text_, owner.first, sample.value);
+      out_.print(",{}\n", sample.value);
     } else if (sample.value == 0 || sample.value == 1) {
-      out_.print("{},{},{}\n", time_text_, owner.first, sample.value == 1 ? "ok" : "fail");
+      out_.write(sample.value == 1 ? ",ok\n" : ",fail\n");
     } else {
       refuse("{} is {} at {}; a trace needs 1 for ok and 0 for failed. Try --as series",
              series_name(owner.second), sample.value, time_text_);
