@@ -53,7 +53,7 @@ Command Command::hidden(const std::string& name, const std::string& summary) {
 Syntax Command::syntax() const {
   Syntax syntax{app_->get_name(), app_->get_description(), app_->get_footer()};
   for (const CLI::Option* option : app_->get_options()) {
-    if (option == app_->get_help_ptr()) continue;
+    if (option == app_->get_help_ptr() || option->get_group().empty()) continue;
     const bool is_flag = option->get_items_expected_max() == 0;
     const bool is_main = option->get_group() == app_->option_defaults()->get_group();
     syntax.options.push_back({.name = option->get_positional()
@@ -114,6 +114,20 @@ Option Command::duration(const std::string& name, double& target, const std::str
       .shown_default(has_default ? io::format_duration(target) : "");
 }
 
+Option Command::moment(const std::string& name, double& target, const std::string& help) {
+  const auto parse = [&target](const std::string& value) {
+    std::optional<double> time = io::parse_moment(value);
+    const std::optional<double> number = io::parse_plain_number(value);
+    // A year alone is a mistake, and no moment of 1970.
+    if (!time && number && (*number < 1900 || *number > 2200)) time = io::unix_seconds(*number);
+    if (!time || !(std::abs(*time) < 1e11)) {
+      refuse("expected a time such as 2030-01-31 or 2030-01-31T22:00:00Z, or a Unix time");
+    }
+    target = *time;
+  };
+  return parsed(name, parse, help).value_name("DATE");
+}
+
 Option Command::number(const std::string& name, double& target, double least, double most,
                        const std::string& help) {
   const auto parse = [&target, least, most](const std::string& value) {
@@ -155,6 +169,10 @@ void Command::json_option(bool& json) {
 
 void Command::seed_option(std::uint64_t& seed) {
   integer("--seed", seed, 0, std::numeric_limits<std::uint64_t>::max(), "Seed of random choices");
+}
+
+void Command::unused_seed_option() {
+  parsed("--seed", [](const std::string& /*value*/) {}, "").group("");
 }
 
 void Command::threads_option() {

@@ -58,6 +58,8 @@ class Command {
   Option texts(const std::string& name, std::vector<std::string>& target, const std::string& help);
   /// A length of time such as 90s or 2h, in seconds, above 0.
   Option duration(const std::string& name, double& target, const std::string& help);
+  /// A date, or a Unix time, as seconds since the epoch.
+  Option moment(const std::string& name, double& target, const std::string& help);
   /// A real number, or a percentage, from `least` to `most`.
   Option number(const std::string& name, double& target, double least, double most,
                 const std::string& help);
@@ -94,6 +96,8 @@ class Command {
   // Options that mean the same in every command that has them.
   void json_option(bool& json);
   void seed_option(std::uint64_t& seed);
+  /// For a command that draws nothing at random, so that a script can give every command a seed.
+  void unused_seed_option();
   void threads_option();
   void spelling_options(Spelling& spelling);
 

@@ -23,6 +23,7 @@ void add_demo(Command& program) {
   command.integer("--port", options.port, 1, 65535,
                   "The server's port (default: any that is free)");
   command.seed_option(options.seed);
+  command.threads_option();
   command.json_option(given->json);
   command.action([given] {
     if (given->options.round < 0.1) refuse("--round must be 100ms or more");

@@ -15,6 +15,7 @@ void add_describe(Command& program) {
   Command command = program.subcommand(
       "describe", "Show how much of a trace is observed, how much fails, and for how long");
   command.json_option(arguments->json);
+  command.unused_seed_option();
   command.threads_option();
   arguments->input.declare(command);
   arguments->input.declare_filters(command);

@@ -43,6 +43,7 @@ void add_forecast(Command& program) {
       program.subcommand("forecast", "Forecast each series of a table, with intervals");
   add_table_options(command, call->path, call->table);
   call->forecast.add_options(command);
+  command.unused_seed_option();
   command.threads_option();
   command.json_option(call->json);
   report_option(command, call->report_path);

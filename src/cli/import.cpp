@@ -9,9 +9,7 @@
 #include "base/errors.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
-#include "io/numbers.hpp"
 #include "io/text.hpp"
-#include "io/times.hpp"
 
 namespace sonde::cli {
 namespace {
@@ -20,38 +18,28 @@ using prometheus::ImportOptions;
 
 struct Arguments {
   ImportOptions options;
-  std::optional<double> start;
-  std::optional<double> end;
+  double start = NAN;  // until given
+  double end = absl::ToDoubleSeconds(absl::Now() - absl::UnixEpoch());
   double last = 0;
   double step = 60;
   std::string output = "-";
 };
-
-auto time_into(std::optional<double>& time) {
-  return [&time](const std::string& text) {
-    const io::DateReadings date = io::parse_date(text, absl::UTCTimeZone());
-    time = io::parse_plain_number(text);
-    if (time) time = io::unix_seconds(*time);
-    if (date.day_first && date.day_first == date.month_first) time = date.day_first;
-    if (!time || !(std::abs(*time) < 1e11))
-      refuse("expected a time such as 2024-01-31T12:00:00Z, or a Unix time");
-  };
-}
 
 auto labels_into(std::vector<std::string>& labels) {
   return [&labels](const std::string& text) { labels = absl::StrSplit(text, ','); };
 }
 
 void run(Arguments& arguments) {
-  if (arguments.start && arguments.last > 0) refuse("give --start or --last, not both");
+  const bool has_start = !std::isnan(arguments.start);
+  if (has_start && arguments.last > 0) refuse("give --start or --last, not both");
   const auto milliseconds = [](double seconds) {
     return std::llround(1000 * std::min(seconds, 1e11));
   };
-  const double end = arguments.end.value_or(absl::ToDoubleSeconds(absl::Now() - absl::UnixEpoch()));
   const double length = arguments.last > 0 ? arguments.last : 86400;
   ImportOptions& options = arguments.options;
-  options.query.end = milliseconds(end);
-  options.query.start = milliseconds(arguments.start.value_or(std::max(0.0, end - length)));
+  options.query.end = milliseconds(arguments.end);
+  options.query.start =
+      milliseconds(has_start ? arguments.start : std::max(0.0, arguments.end - length));
   options.query.step = milliseconds(arguments.step);
   for (const std::string& input :
        {options.server.token_file, options.server.basic_auth_file, options.server.ca_file}) {
@@ -88,11 +76,8 @@ void add_import_commands(Command& program) {
       .required();
   command.duration("--last", arguments->last, "How far back from the end to go")
       .shown_default("1d");
-  command.parsed("--start", time_into(arguments->start), "The first moment, in place of --last")
-      .value_name("DATE");
-  command.parsed("--end", time_into(arguments->end), "The last moment")
-      .value_name("DATE")
-      .shown_default("now");
+  command.moment("--start", arguments->start, "The first moment, in place of --last");
+  command.moment("--end", arguments->end, "The last moment").shown_default("now");
   command.duration("--step", arguments->step, "Time between the values of an expression");
   command.choice("--as", options.shape, {{"trace", Shape::kTrace}, {"series", Shape::kSeries}},
                  "What to write (default: a trace for probe_success, and otherwise series)");

@@ -29,6 +29,7 @@ void add_simulate_series(Command& simulate) {
                  "The innovations; t3 has heavy tails");
   command.text("--breaks", call->breaks_path, "Also write the planted breaks").value_name("FILE");
   command.seed_option(call->seed);
+  command.threads_option();
   command.footer(footer);
   command.action([call] {
     const auto [series, breaks] =

@@ -20,6 +20,7 @@ void add_watch(Command& program) {
   add_table_options(command, call->path, call->options.table);
   command.flag("-f,--follow", call->options.follow, "At the end of a file, wait for it to grow");
   command.flag("--json", call->json, "Accepted; the output is always JSON");
+  command.unused_seed_option();
   command.threads_option();
   command.footer("Example: sonde simulate series --example dyadic | sonde watch -");
   command.action([call] {

@@ -237,6 +237,11 @@ void unfold_repeated_hours(std::span<double> times, const absl::TimeZone& zone) 
   if (is_newest_first) std::ranges::reverse(times);
 }
 
+std::optional<double> parse_moment(std::string_view text) {
+  const DateReadings date = parse_date(text, absl::UTCTimeZone());
+  return date.day_first == date.month_first ? date.day_first : std::nullopt;
+}
+
 std::string format_time(double time) {
   return absl::FormatTime("%E4Y-%m-%dT%H:%M:%E*SZ", absl::FromUnixMicros(std::llround(time * 1e6)),
                           absl::UTCTimeZone());

@@ -40,6 +40,10 @@ double second_reading(double time, const absl::TimeZone& zone);
 /// Where a column of times in order goes through such an hour twice, corrects the second pass.
 void unfold_repeated_hours(std::span<double> times, const absl::TimeZone& zone);
 
+/// A date that stands alone, with no column to settle day and month, so it must read only one way.
+/// One that gives no offset is in UTC.
+std::optional<double> parse_moment(std::string_view text);
+
 /// A Unix time in seconds, or in the milli-, micro- or nanoseconds that its size shows it to be.
 inline double unix_seconds(double number) {
   // 1e11 seconds is the year 5138, and 1e11 milliseconds is 1973.

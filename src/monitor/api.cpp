@@ -17,10 +17,11 @@ using net::Request;
 
 constexpr double kProbeGrace = 8;  // for a busy agent to call, and call again
 constexpr double kLongestProbeWait = 80;
+constexpr double kDiskCheck = 0.0005;  // how often, while a posting waits to be on disk
 
 double time_parameter(const Request& request, const std::string& name, double fallback) {
   if (request.parameter(name).empty()) return fallback;
-  const auto time = io::parse_date(request.parameter(name), absl::UTCTimeZone()).day_first;
+  const auto time = io::parse_moment(request.parameter(name));
   if (!time) refuse("\"{}\" must be a time, such as 2030-01-31T22:00:00Z", name);
   return *time;
 }
@@ -99,7 +100,8 @@ Api::Api(net::Loop& loop, Parts parts, Access access, std::function<void()> has_
     : parts_(parts),
       page_(loop, parts),
       access_(std::move(access)),
-      has_work_(std::move(has_work)) {}
+      has_work_(std::move(has_work)),
+      posting_timer_(loop) {}
 
 void Api::admit(const Request& request, const net::HttpServer::Decide& decide) const {
   const Route* const route = route_of(request);
@@ -201,15 +203,20 @@ void Api::offer_work() {
 }
 
 void Api::post_results(const Request& request, const Reply& reply) {
-  const probe::Posting posting = probe::read_posting(request.body);
+  probe::Posting posting = probe::read_posting(request.body);
   if (const auto refusal = access_.refusal(request, posting.source)) {
     reply(*refusal);
   } else if (parts_.monitor.store().is_swamped()) {
     reply(error_response(503, "history cannot be written; send these again later"));
   } else {
+    for (probe::Report& report : posting.reports) {
+      if (!report.mesh.empty()) continue;
+      report.mesh = find_pair("", posting.source, report.target).first->config().name;
+    }
     const Monitor::Intake intake = parts_.monitor.take(posting, now());
     parts_.monitor.commit();
     postings_.push_back({parts_.monitor.store().next_ticket() - 1, intake, reply});
+    release_postings();
   }
 }
 
@@ -251,6 +258,9 @@ void Api::release() {
       held.reply(error_response(504, io::quoted(held.source) + " gave no result in time"));
     return time.steady >= held.until;
   });
+}
+
+void Api::release_postings() {
   const Store::Health store = parts_.monitor.store().health();
   std::erase_if(postings_, [&](const HeldPosting& held) {
     const auto [accepted, late, repeated] = held.intake;
@@ -262,6 +272,7 @@ void Api::release() {
     }
     return store.committed >= held.ticket || !store.error.empty();
   });
+  if (!postings_.empty()) posting_timer_.after(kDiskCheck, [this] { release_postings(); });
 }
 
 }  // namespace sonde::monitor

@@ -60,12 +60,14 @@ class Api {
   net::Response verdicts(const net::Request& request) const;
   void exchange(const net::Request& request, const net::Reply& reply);
   void post_results(const net::Request& request, const net::Reply& reply);
+  void release_postings();
   void probe_now(const net::Request& request, const net::Reply& reply);
 
   Parts parts_;
   Page page_;
   Access access_;
   std::function<void()> has_work_;
+  net::Timer posting_timer_;
   bool is_ready_ = false;
   std::list<HeldCall> calls_;
   std::list<HeldPosting> postings_;

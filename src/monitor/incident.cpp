@@ -22,7 +22,7 @@ Enum named(const std::array<std::string_view, kCount>& names, const std::string&
 }
 
 double time_at(const Json& json, const char* key) {
-  return io::parse_date(text_at(json, key, ""), absl::UTCTimeZone()).day_first.value_or(0);
+  return io::parse_moment(text_at(json, key, "")).value_or(0);
 }
 
 Json regime_json(const Incident& incident) {

@@ -196,11 +196,9 @@ std::vector<PairRule> read_rules(const Setting& list) {
 }
 
 double read_time(const Setting& setting) {
-  const io::DateReadings time = io::parse_date(setting.text(), absl::UTCTimeZone());
-  if (!time.day_first || time.day_first != time.month_first) {
-    setting.refuse("expected a time such as 2030-01-31T22:00:00Z");
-  }
-  return *time.day_first;
+  const std::optional<double> time = io::parse_moment(setting.text());
+  if (!time) setting.refuse("expected a time such as 2030-01-31T22:00:00Z");
+  return *time;
 }
 
 Maintenance read_maintenance(const Setting& setting) {

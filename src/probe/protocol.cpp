@@ -52,7 +52,7 @@ std::vector<Report> read_reports(const Json& json) {
     Outcome outcome{read_reason(result),
                     net::without_secrets(text_at(result, "detail", "")).substr(0, kMaxDetailBytes),
                     number_at(result, "latency", -1)};
-    reports.push_back({text_at(result, "mesh"), text_at(result, "target"), std::move(outcome),
+    reports.push_back({text_at(result, "mesh", ""), text_at(result, "target"), std::move(outcome),
                        number_at(result, "age")});
   }
   return reports;

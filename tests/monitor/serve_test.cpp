@@ -164,6 +164,20 @@ TEST(Serve, AClustersTokenSpeaksForItsNodesAlone) {
   EXPECT_EQ(server.call("/metrics", "", "clusters/hpc").status, 403);
 }
 
+TEST(Serve, TakesAPostingThatNamesNoMeshAndRefusesADateThatReadsTwoWays) {
+  const WebServer web;
+  const LiveServer server(web_mesh("{name: p, via: push}", web_targets(web, 1)));
+  const auto post = [&](const std::string& target) {
+    return server.call("/api/v1/results", R"({"source":"p","results":[{"id":"1","target":")" +
+                                              target + R"(","status":"ok","age":0}]})");
+  };
+  EXPECT_THAT(post("t0").body, HasSubstr("\"repeated\":0"));
+  EXPECT_THAT(server.call("/api/v1/results", posting("p", 1)).body, HasSubstr("\"repeated\":1"));
+  EXPECT_THAT(post("nobody").body, HasSubstr("no mesh has a pair"));
+  EXPECT_EQ(server.call("/api/v1/rounds?from=2030-02-01").status, 200);
+  EXPECT_EQ(server.call("/api/v1/rounds?from=01/02/2030").status, 400);
+}
+
 TEST(Serve, ReloadKeepsStateAndKeepsTheOldConfigurationIfTheNewIsBad) {
   Site site;
   site.is_down = true;
