@@ -27,6 +27,15 @@ struct WorkloadCall {
   std::string report_path;
   bool json = false;
 
+  std::vector<Series> series_to_forecast(const JobLog& log,
+                                         std::span<const SiteRegimes> sites) const {
+    std::vector<Series> all = settled_series(log, sites, options.measure);
+    if (options.measure == Measure::kWorkload) return all;  // its note gives the unit
+    for (Series& series : all)
+      series.notes.push_back(fmt::format("it counts {} jobs", report::word_for(options.measure)));
+    return all;
+  }
+
   std::string run() {
     const report::HtmlReport page(report_path, paths, {series_path});
     for (const std::string& path : paths) io::refuse_overwriting(series_path, path);
@@ -42,7 +51,7 @@ struct WorkloadCall {
     if (!series_path.empty()) report::write_site_series(series_path, sites, options.measure);
     if (series_path == "-" && !page) return "";
     const std::string result =
-        forecasts ? forecast.run(settled_series(log, sites, options.measure), json, page)
+        forecasts ? forecast.run(series_to_forecast(log, sites), json, page)
                   : (json ? report::workload_json : report::workload_text)(log, sites, options);
     return series_path == "-" ? "" : result;
   }

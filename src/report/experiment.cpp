@@ -8,6 +8,7 @@
 #include "report/json.hpp"
 #include "report/rates.hpp"
 #include "report/text_table.hpp"
+#include "series/statistics.hpp"
 
 namespace sonde::report {
 namespace {
@@ -66,13 +67,8 @@ std::string scores_table(const Experiment& experiment, const Experiment::Table& 
 std::vector<double> five_numbers(std::vector<double> values) {
   std::erase_if(values, [](double value) { return std::isnan(value); });
   if (values.empty()) return {};
-  std::ranges::sort(values);
-  std::vector<double> numbers;
-  for (std::size_t quarter = 0; quarter <= 4; ++quarter) {
-    const std::size_t place = quarter * (values.size() - 1);  // in quarters
-    numbers.push_back(
-        std::lerp(values[place / 4], values[(place + 3) / 4], static_cast<double>(place % 4) / 4));
-  }
+  std::vector<double> numbers = {0, 0.25, 0.5, 0.75, 1};
+  for (double& number : numbers) number = series::quantile(values, number);
   return numbers;
 }
 

@@ -28,7 +28,8 @@ export function short(value, digits = 3) {
   if (typeof value !== "number" || !Number.isFinite(value)) return "–";
   const size = Math.abs(value);
   if (size >= 1e12 || (size > 0 && size < 1e-4)) return value.toExponential(digits - 1);
-  return size >= 10 ** digits ? commas(value) : String(Number(value.toPrecision(digits)));
+  if (size >= 10 ** digits) return commas(value);
+  return (value || 0).toLocaleString("en-US", { maximumSignificantDigits: digits });
 }
 
 /** @param {Figure} seconds */

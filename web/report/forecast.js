@@ -1,6 +1,6 @@
 import { chart } from "../draw/chart.js";
 import { card, hint, table } from "../draw/dom.js";
-import { counted, epoch, percent, short } from "../draw/format.js";
+import { counted, epoch, fixed, percent, short } from "../draw/format.js";
 import { thinningNote } from "./regimes.js";
 
 /**
@@ -39,10 +39,19 @@ function forecastCard({ name, median, lower, upper, times, notes }, past) {
 /** @param {Backtest} backtest */
 function backtestCard({ name, origins, scores }) {
   if (origins === 0) return card(name, hint("It is too short to test at this horizon."));
-  const rows = scores.map(({ method, loss, coverage }) => [method, short(loss), percent(coverage)]);
+  const best = Math.min(...scores.slice(1).map(({ loss }) => loss));
+  const rows = scores.map(({ method, loss, coverage }) => [
+    method,
+    short(loss),
+    best > 0 ? `${loss < best ? "" : "+"}${fixed(100 * (loss / best - 1), 1)}%` : "–",
+    percent(coverage),
+  ]);
   return card(
     name,
-    table(["Method", ">Pinball loss", ">Within the 90% interval"], rows),
+    table(
+      ["Method", ">Pinball loss", ">Against the best baseline", ">Within the 90% interval"],
+      rows,
+    ),
     hint(`${counted(origins, "forecast")} from its own past. A lower loss is better.`),
   );
 }
