@@ -35,7 +35,7 @@ void time_shifts(const char* title, const MeshConfig& config, const std::string&
 }
 
 void time_all_shifts() {
-  const auto slow = [](double factor, double spread, std::string source, std::string target) {
+  const auto slow = [](double factor, double spread, const char* source, const char* target) {
     return [=](Simulation& world, std::uint64_t seed) {
       sonde::test::set_latencies(world, seed, spread, [=](const SimulatedProbe& probe) {
         const bool is_hit = probe.source.starts_with(source) && probe.target.starts_with(target);

@@ -63,7 +63,8 @@ function incidentItem(incident, namesMesh) {
 export function headline(overview) {
   const { incidents_count: open, confirmed_count: confirmed, quiet_count: quiet } = overview;
   const [words, tone] = troubleOf(open - quiet, confirmed - quiet, overview.meshes);
-  return [quiet > 0 ? `${words}; ${counted(quiet, "change")}` : words, tone];
+  if (quiet === 0) return [words, tone];
+  return [`${words}; ${counted(quiet, "change")}`, tone === "ok" ? "warn" : tone];
 }
 
 /** @param {number} open @param {number} confirmed @param {Overview["meshes"]} meshes */
