@@ -134,6 +134,7 @@ class Cleaner {
   /// Whether one shock explains the points from `begin` up to and with `end`. In a smooth series,
   /// its swell and decay would pass for a slow jump or a burst.
   bool is_one_shock(std::size_t begin, std::size_t end) const {
+    if (pilot_.order() == 1) return false;  // a shock has no swell
     const double level = innovations_.at(begin - 1) - innovations_.deviation(begin - 1);
     std::size_t surprises = 0;
     for (std::size_t t = begin; t <= end; ++t)
