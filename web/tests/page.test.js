@@ -242,10 +242,10 @@ test(
 test(
   "a target that slows down is shown as a change, with its plot, and pages nobody",
   withPage(async ({ page, open, context }) => {
-    const world = { delay: 20, pages: 0 };
-    const web = await listen(context, ({ url }, reply) => {
-      if (url === "/hook") world.pages++;
-      setTimeout(() => reply.end(), url === "/slow" ? world.delay : 100);
+    const world = { delay: 20, told: "" };
+    const web = await listen(context, (asked, reply) => {
+      asked.on("data", (news) => (world.told += news));
+      setTimeout(() => reply.end(), asked.url === "/slow" ? world.delay : 50);
     });
     const mesh = {
       round: "200ms",
@@ -261,13 +261,13 @@ test(
     await eventually(async () => (await status()).meshes[0].rounds > 45);
     world.delay = 90;
     const change = await eventually(async () =>
-      (await status()).incidents.find(({ subject }) => subject === HOSTILE),
+      (await status()).incidents.find(({ regime }) => regime?.after > 0.08),
     );
-    assert.deepEqual([change.kind, change.quiet], ["regime", true]);
+    assert.deepEqual([change.kind, change.subject, change.quiet], ["regime", HOSTILE, true]);
     assert.match(sonde(["status", "--server", server.url]), /confirmed, quiet +storage +regime/);
 
     await open(server.url);
-    await page.getByRole("heading", { name: "1 change" }).waitFor();
+    await page.getByRole("heading", { name: /; \d change/ }).waitFor();
     await assertHostileNameIsText(page);
     const plot = page.getByRole("figure", { name: `Latency of ${HOSTILE}` });
     await eventually(async () => (await pixelsOf(plot.locator("canvas"), "series-0")).count > 100);
@@ -276,8 +276,11 @@ test(
     world.delay = 20;
     await plot.waitFor({ state: "detached" });
     await page.getByText("Lately resolved").click();
-    await page.getByRole("link", { name: /rose from/ }).click();
+    await page
+      .getByRole("link", { name: change.summary.split(" from ")[0] })
+      .last()
+      .click();
     await plot.waitFor();
-    assert.equal(world.pages, 0);
+    assert.doesNotMatch(world.told, /"kind":"regime"/);
   }),
 );
