@@ -125,13 +125,13 @@ class ChangeDetector::State {
     }
     const Point& onset = points_[found->index];
     const Point& now = points_.back();
-    const Change change{onset.index,
-                        now.index,
-                        onset.time,
-                        now.time,
-                        behaviour_of(before[0]),
-                        behaviour_of(before[1]),
-                        found->differences};
+    Change change{onset.index,
+                  now.index,
+                  onset.time,
+                  now.time,
+                  behaviour_of(before[0]),
+                  behaviour_of(before[1]),
+                  found->differences};
     // A break among the points that showed the last change only places that one better.
     const bool is_new = onset.index >= reported_until_;
     if (is_new) {
