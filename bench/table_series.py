@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Iterator
 
 from harness import ROOT, SONDE, Row, awk_seconds, best_seconds, conda_peer, library_seconds, run
+from readers import date
 
 ONE_THREAD = ["env", "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1"]
 
@@ -41,15 +42,16 @@ def both_ways(feature: str, table: Path, size: str, peer: str, theirs: float) ->
 
 
 def job_log(path: Path, jobs: int, seed: int) -> None:
-    """A year of sacct's output, in Unix times."""
+    """A year of sacct's output."""
     draw = random.Random(seed)
     with path.open("w") as file:
         file.write("JobID|Cluster|Submit|Start|End\n")
         for job in range(jobs):
-            submit = 1_700_000_000 + job * 365 * 86400 // jobs
+            submit = job * 365 * 86400 // jobs
             start = submit + draw.randrange(5000)
             end = start + 1 + int(draw.lognormvariate(7, 1.5))
-            file.write(f"{job}|c{draw.randrange(5)}|{submit}|{start}|{end}\n")
+            dates = "|".join(date(moment) for moment in [submit, start, end])
+            file.write(f"{job}|c{draw.randrange(5)}|{dates}\n")
 
 
 def rows(folder: Path, seed: int, is_large: bool) -> Iterator[Row]:
