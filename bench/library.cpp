@@ -17,9 +17,10 @@
 namespace {
 
 std::function<void()> prepare(const std::string& call, const std::string& path,
- const sonde::EstimatorOptions& options) {
+                              const sonde::EstimatorOptions& options) {
   if (call == "workload") return [path] { find_site_regimes(sonde::read_jobs({&path, 1})); };
-  if (call == "replay") return [options, trace = sonde::read_trace(path)] { replay(trace, {options}); };
+  if (call == "replay")
+    return [options, trace = sonde::read_trace(path)] { replay(trace, {options}); };
   if (call == "complete") {
     return [options, trace = sonde::read_trace(path)] {
       sonde::Completion(trace, sonde::PairSet::between(trace.endpoints), options)
