@@ -4,6 +4,7 @@
 One process plays the agents, over TLS. It takes about 15 minutes.
 Usage: monitor_scale.py [SOURCES TARGETS BUDGET]
 """
+import contextlib
 import json
 import sqlite3
 import sys
@@ -12,7 +13,7 @@ import time
 from pathlib import Path
 
 from harness import BUILD, SONDE, Word, build, print_table, run
-from monitor_rig import Server, cpu_seconds, megabytes, running, wait_until
+from monitor_rig import Server, cpu_seconds, megabytes, require, running, wait_until
 
 MESHES = [(1000, 1000, "10%"), (3000, 3000, "10%"), (5000, 5000, "1%"), (100, 100_000, "1%")]
 ROUND = 60
@@ -30,9 +31,13 @@ def measure(folder: Path, sources: int, targets: int, budget: str) -> list[Word]
         "targets": {"file_sd": "targets.json", "refresh": "1h"}}]}, credentials)
 
     def mesh_after_round(number: int) -> dict[str, int]:
-        while (mesh := json.loads(server.text("/api/v1/status"))["meshes"][0])["rounds"] < number:
+        while True:
             time.sleep(2)
-        return {"probes": mesh["last_round"]["probes"], "silent": len(mesh["silent"])}
+            require(process.poll() is None, "the server stays up")
+            with contextlib.suppress(OSError):  # a long close outlasts a new connection's patience
+                mesh = json.loads(server.text("/api/v1/status"))["meshes"][0]
+                if mesh["rounds"] >= number:
+                    return {"probes": mesh["last_round"]["probes"], "silent": len(mesh["silent"])}
 
     with running(BUILD / "bench" / "monitor_fleet", server.url, credentials, sources):
         with running(*server.command) as process:
