@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <memory>
 #include <string>
 #include <vector>
@@ -29,8 +28,6 @@ struct StoredRound {
 /// Reads a data directory, beside a server that is writing it or with none.
 class History {
  public:
-  static constexpr std::uint64_t kLatest = std::numeric_limits<std::int64_t>::max();
-
   struct Letter {
     std::int64_t id;
     std::string receiver;

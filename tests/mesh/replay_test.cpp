@@ -122,6 +122,19 @@ TEST(Simulator, EachFaultHasTheShareThatWasAskedFor) {
   EXPECT_NEAR(failed_share(&MeshScenario::silent), 0.1, 0.03);
 }
 
+TEST(Simulator, SaysWhichEndpointsAreAtFault) {
+  MeshScenario scenario = faultless(30, 30);
+  scenario.dead = 0.2;
+  const MeshSimulator mesh(scenario);
+  std::size_t failures = 0;
+  mesh.offer().for_each([&](Pair pair, std::size_t /*index*/) {
+    const bool has_dead_end = mesh.source_fault(pair.source) + mesh.target_fault(pair.target) > 0;
+    EXPECT_EQ(mesh.probe(pair).failed, has_dead_end);
+    failures += has_dead_end ? 1 : 0;
+  });
+  EXPECT_GT(failures, 0);
+}
+
 TEST(Simulator, AShiftChangesFarMoreThanAnOrdinaryRound) {
   const Trace trace = simulate_trace({.dead = 0.1, .transient = 0, .silent = 0, .shifts = {2}}, 3);
   const auto changes = [&](std::size_t round) {

@@ -26,7 +26,7 @@ std::vector<StoredRound> stored_rounds(Simulation& world) {
   world.whole().commit();
   world.whole().store().flush(30);
   std::vector<StoredRound> rounds;
-  world.whole().history().read_rounds("m", 0, History::kLatest, true,
+  world.whole().history().read_rounds("m", 0, INT64_MAX, true,
                                       [&](const StoredRound& round) { rounds.push_back(round); });
   return rounds;
 }
