@@ -86,6 +86,16 @@ bool Evidence::fails_with_most(Side side, std::uint32_t endpoint) const {
   return count >= kPairsThatMakeAnEndpoint && 2 * count > settled_[other(side)].size();
 }
 
+bool Evidence::has_doubtful_end(Pair pair) const {
+  return std::ranges::any_of(std::array{kSources, kTargets}, [&](Side side) {
+    const Record& record = records_[side][end_of(pair, side)];
+    const auto is_poor = [](const Tally& tally) { return tally.failures >= 2 && !tally.good(); };
+    const std::size_t watched = conduct_[side][end_of(pair, side)].watched_pairs;
+    return is_poor(record.now) || is_poor(record.past[0]) ||
+           (watched > 2 && 4 * watched > settled_[other(side)].size());
+  });
+}
+
 bool Evidence::ends_work(Pair pair) const {
   return std::ranges::all_of(std::array{kSources, kTargets}, [&](Side side) {
     const Conduct& conduct = conduct_[side][end_of(pair, side)];

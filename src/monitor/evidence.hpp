@@ -105,6 +105,8 @@ class Evidence {
   double run_proof(const Record& record) const;
   double rounds_proof(const Record& record) const;
   double pair_proof(const PairRecord& record) const;
+  /// Whether either end is failing with enough others that the pair may be part of a wider fault.
+  bool has_doubtful_end(Pair pair) const;
 
   /// The share of probes that fail for no cause that lasts.
   double loss() const;

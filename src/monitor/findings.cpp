@@ -16,6 +16,7 @@ constexpr std::size_t kGoodRounds = 2;
 constexpr std::size_t kGoodRoundsIfFlapping = 6;
 constexpr std::uint32_t kGoodRoundsForPair = 3;
 constexpr double kPairSuspicion = 0.6;  // of the proof needed
+constexpr double kProofIfInDoubt = 2;   // a pair waits that long for a wider fault to be proved
 constexpr std::size_t kProbesPerSuspect = 3;
 
 Part part_of(Side side, const std::string& name) {
@@ -230,7 +231,7 @@ void Findings::judge_pairs(const Situation& mesh, Found& found) {
       evidence_.pairs().erase(entry);
       continue;
     }
-    settle(finding, proof >= 1);
+    settle(finding, proof >= (evidence_.has_doubtful_end(pair) ? kProofIfInDoubt : 1));
     record.confirmed = finding.confirmed;
     finding.summary = fmt::format("{} {}cannot reach {}, although both work with others; {}",
                                   finding.part.source, finding.flapping ? "often " : "",

@@ -1,5 +1,7 @@
 #include "monitor/server.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 
 #include "base/errors.hpp"
@@ -11,6 +13,7 @@ namespace {
 
 constexpr double kTick = 0.05;
 constexpr std::size_t kTicksPerCommit = 5;  // each commit waits for the disk, and wears it
+constexpr std::size_t kTicksPerTrim = 600;
 
 }  // namespace
 
@@ -95,6 +98,8 @@ void Server::hand_out_work() {
 
 void Server::tick() {
   if (++ticks_ % kTicksPerCommit == 0) monitor_.commit();
+  // Or the heap would stay as large as its worst moment, such as a whole fleet reconnecting.
+  if (ticks_ % kTicksPerTrim == 0) malloc_trim(0);
   api_.release();
   tick_timer_.after(kTick, [this] { tick(); });
 }

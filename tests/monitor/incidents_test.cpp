@@ -137,6 +137,29 @@ TEST(Incidents, ARackThatOnlyItsOwnNodesReachIsAGroupAndNoStormOfPairs) {
   EXPECT_LE(pages, 45);  // for 30 faults
 }
 
+TEST(Incidents, APairThatLostProbesJustBeforeItsRackFailedDoesNotPageAheadOfIt) {
+  std::size_t pair_pages = 0;
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    MeshConfig config = grid(12, 12, 0.4);
+    for (int at = 0; at < 12; ++at) {
+      config.sources[at].endpoint.labels["rack"] = std::to_string(at / 3);
+      config.targets[at].endpoint = config.sources[at].endpoint;
+    }
+    Simulation world(config, seed);
+    Random random(seed);
+    world.fails = [&](const SimulatedProbe& probe) {
+      const int source = number_in(probe.source);
+      const int target = number_in(probe.target);
+      const double from = source == 0 && target == 7 ? 38 : 40;
+      return random.chance(0.02) || ((source < 3) != (target < 3) && probe.time > from);
+    };
+    world.run(55);
+    EXPECT_THAT(world.pages(), testing::Contains("group rack=0")) << seed;
+    pair_pages += std::ranges::count(world.confirmed, Kind::kPair, &Incident::kind);
+  }
+  EXPECT_EQ(pair_pages, 0);
+}
+
 TEST(Incidents, NearlyEveryPairFailingIsOneIncident) {
   for (const int size : {3, 50}) {
     Random random(1);
