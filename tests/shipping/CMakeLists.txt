@@ -7,12 +7,14 @@ file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/library/*.cp
 add_library(library_examples OBJECT ${examples})
 target_link_libraries(library_examples PRIVATE sonde::sonde)
 
+if(SONDE_SANITIZE)
+  set(sanitizer_flags -DCMAKE_CXX_FLAGS=-fsanitize=${SONDE_SANITIZE})
+endif()
 add_test(NAME Shipping.Installs COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix
                                         ${prefix})
 add_test(NAME Shipping.AnotherProjectUsesTheLibrary
          COMMAND ${here}/use-library ${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-                 $<$<BOOL:${SONDE_SANITIZE}>:-DCMAKE_CXX_FLAGS=-fsanitize=${SONDE_SANITIZE}>
-         COMMAND_EXPAND_LISTS)
+                 ${sanitizer_flags})
 set_tests_properties(Shipping.Installs PROPERTIES FIXTURES_SETUP installed)
 set_tests_properties(Shipping.AnotherProjectUsesTheLibrary PROPERTIES FIXTURES_REQUIRED installed)
 
