@@ -15,9 +15,10 @@ class Curl {
  public:
   Curl() { global_init(CURL_GLOBAL_DEFAULT); }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member
 #define SONDE_CURL(name) \
   decltype(&curl_##name) name = reinterpret_cast<decltype(name)>(find("curl_" #name))
+  // NOLINTEND(bugprone-macro-parentheses)
   SONDE_CURL(easy_cleanup);
   SONDE_CURL(easy_escape);
   SONDE_CURL(easy_getinfo);
