@@ -18,7 +18,10 @@ import {
 async function listen(context, answer) {
   const server = createServer(answer).listen(0, "127.0.0.1");
   await once(server, "listening");
-  context.after(() => server.close().closeAllConnections());
+  context.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
   return `http://127.0.0.1:${server.address().port}`;
 }
 
