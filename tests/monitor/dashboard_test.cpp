@@ -3,7 +3,13 @@
 #include <absl/strings/str_replace.h>
 #include <gmock/gmock.h>
 
+// Under AddressSanitizer, GCC 12 wrongly finds an uninitialised value inside <regex> itself.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <regex>
+#pragma GCC diagnostic pop
 
 #include "monitor/live.hpp"
 
