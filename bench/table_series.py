@@ -6,16 +6,9 @@ from typing import Iterator
 
 from harness import ROOT, SONDE, Row, awk_seconds, best_seconds, conda_peer, library_seconds, run
 from readers import date
+from series_speed import simulate
 
 ONE_THREAD = ["env", "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1"]
-
-
-def simulate(folder: Path, example: str, length: int, seed: int) -> tuple[Path, int]:
-    """A table, and how many breaks were planted in it."""
-    table, truth = folder / f"{example}-{length}.csv", folder / "breaks.csv"
-    table.write_text(run(SONDE, "simulate", "series", "--example", example, "--length", length,
-                         "--seed", seed, "--breaks", truth))
-    return table, len(truth.read_text().split()) - 1
 
 
 def python_peer(package: str, script: str, *arguments: Path | int) -> float:
@@ -58,7 +51,7 @@ def rows(folder: Path, seed: int, is_large: bool) -> Iterator[Row]:
     length = 30_000 if is_large else 1000
     size = f"{length:,} points"
     table, breaks = simulate(folder, "many", length, seed)
-    binseg = python_peer("ruptures", "ruptures_binseg.py", table, breaks)
+    binseg = python_peer("ruptures", "ruptures_binseg.py", table, len(breaks))
     yield from both_ways("segment", table, size, "ruptures' Binseg", binseg)
     yield Row("`segment --report`", "command", size,
               best_seconds(SONDE, "segment", table, "--report", folder / "report.html"),
